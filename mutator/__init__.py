@@ -1,0 +1,1 @@
+"""Mutation testing that scores properties by the mutants they kill."""

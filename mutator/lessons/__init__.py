@@ -1,0 +1,1 @@
+"""The lessons that `mutator demo` copies out. Packaging fills this folder."""

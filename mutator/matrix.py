@@ -1,0 +1,192 @@
+"""The frozen records that everything shares, and their JSON form."""
+
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+from msgspec import Struct
+
+from mutator.errors import UsageError
+
+FORMAT = 1
+
+Kind = Literal["for_all", "hypothesis", "example"]
+Outcome = Literal["killed", "crashed", "timeout", "starved", "flaky", "skipped"]
+Status = Literal[
+    "killed", "timeout", "survived", "not_reached", "broke_import", "accepted", "error", "pending"
+]
+Verdict = Literal["can_fail", "only_crashes", "never_failed", "reaches_nothing", "unusable"]
+Why = Literal["not_reached", "unlucky", "unnoticed", "no_difference"]
+
+# The outcomes by which a property catches a mutant, strongest first.
+CATCHES: tuple[Outcome, ...] = ("killed", "crashed", "timeout")
+
+# Argument name to a Python expression, where the value has one.
+Arguments = dict[str, str]
+
+
+class Property(Struct, frozen=True, kw_only=True):
+    id: str  # the pytest node id
+    kind: Kind
+    verdict: Verdict | None = None  # None where a run cannot tell: --first-kill, or cut short
+    guards: tuple[str, ...] = ()  # the functions with a mutant that it has killed
+    file: str = ""
+    line: int = 0
+    source: str = ""
+    weak: bool = False  # marked as meant not to fail
+    examples: int = 1
+    discards: int = 0
+    seconds: float = 0.0  # to check all its examples once, unmutated
+    statistics: dict[str, int] = {}  # examples in each class of `classify`, `collect` or `event`
+    unusable: Literal["fails", "flaky", "gives_up", "skipped"] | None = None  # skipped: xfail too
+    output: str = ""  # what pytest said, if it is unusable
+
+
+class Frame(Struct, frozen=True):
+    caption: str
+    drawing: str  # a key of `Matrix.drawings`
+
+
+class Picture(Struct, frozen=True):
+    """A counterexample, step by step. The mutant's frames end early if it crashed."""
+
+    original: tuple[Frame, ...]
+    mutant: tuple[Frame, ...]
+
+
+class Odds(Struct, frozen=True):
+    """How many fresh examples were tried on the mutant, and how many of them caught it."""
+
+    tried: int
+    caught: int
+
+
+class Cell(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    property: str
+    mutant: str
+    outcome: Outcome
+    counterexample: Arguments  # shrunk; empty for an example test
+    original: Arguments | None = None  # before shrinking, if that changed it
+    shrinks: int = 0
+    stopped_early: bool = False  # shrinking ran out of replays
+    failure: str = ""  # the failed check, the exception, or why there is no verdict
+    location: str = ""  # "file:line" of the failure
+    real_bug: Arguments | None = None  # a shrunk example that fails on the original too
+    draws: str = ""  # what `mutator replay` builds the counterexample from
+    picture: Picture | None = None
+    odds: Odds | None = None
+
+
+class Witness(Struct, frozen=True, kw_only=True):
+    """A call on which a mutated function behaved differently."""
+
+    call: str  # "advance(State(...))"
+    original: str  # "returned 3", "raised KeyError('a')", "returned None and left xs = [1]"
+    mutant: str
+    test: str = ""  # passes on the original and kills the mutant; empty if none can be written
+
+
+class Explanation(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """The evidence behind a survivor's `why`."""
+
+    nearest_line: int | None = None  # not_reached: the closest line of its file that did run
+    kill: Cell | None = None  # unlucky: the kill that more examples found, with its odds
+    witness: Witness | None = None  # unnoticed
+    extra_examples: int = 0  # fresh examples tried in search of a kill
+    calls: int = 0  # calls of the mutated function that were compared with the original's
+    differing_calls: int = 0
+
+
+class Mutant(Struct, frozen=True, kw_only=True):
+    id: str
+    file: str
+    line: int
+    function: str
+    diff: str
+    status: Status = "pending"
+    why: Why | None = None
+    passed: tuple[int, ...] = ()  # indices of the properties that reached it and passed
+    operator: str = "named"  # "body" replaces a function's whole body
+    about: str = ""
+    column: int = 0  # from 0, in characters, as is `end_column`
+    end_line: int = 0
+    end_column: int = 0
+    replacement: str = ""  # the text that takes the place of that range
+    note: str = ""  # why it was accepted, how it broke the import, or what the error was
+    explanation: Explanation | None = None
+
+    @property
+    def named(self) -> bool:
+        return self.operator == "named"
+
+
+class Request(Struct, frozen=True, kw_only=True):
+    """What the run was asked for, so that `replay` and `explain` can do the same."""
+
+    source: tuple[str, ...] = ()
+    pytest_args: tuple[str, ...] = ()
+    property_globs: tuple[str, ...] = ()
+    runs: int | None = None
+
+
+class Shard(Struct, frozen=True):
+    index: int  # from 1
+    count: int
+    fingerprint: str  # equal in shards of one checkout and one command line
+
+
+class Matrix(Struct, frozen=True, kw_only=True):
+    format: int = FORMAT
+    seed: int = 0
+    first_kill: bool = False
+    complete: bool = True
+    properties: tuple[Property, ...]
+    mutants: tuple[Mutant, ...]
+    cells: tuple[Cell, ...]
+    sources: dict[str, str] = {}  # the text of each mutated file
+    drawings: dict[str, str] = {}  # monospaced text, stored once however many frames show it
+    warnings: tuple[str, ...] = ()  # about the run as a whole, such as a stale accepted mutant
+    request: Request = Request()
+    shard: Shard | None = None
+
+
+class _Versioned(Struct):
+    format: int
+
+
+def to_json(matrix: Matrix) -> bytes:
+    return msgspec.json.encode(matrix) + b"\n"
+
+
+def load(path: Path) -> Matrix:
+    try:
+        content = path.read_text(encoding="utf-8-sig")
+        version = msgspec.json.decode(content, type=_Versioned).format
+        if version != FORMAT:
+            raise UsageError(
+                f"{path}: has format {version}, and this Mutator reads format {FORMAT}. "
+                "Upgrade pytest-mutator."
+            )
+        matrix = msgspec.json.decode(content, type=Matrix)
+    except FileNotFoundError:
+        raise UsageError(f"{path}: no such file. `mutator run` writes it.") from None
+    except (OSError, UnicodeError, RecursionError, msgspec.DecodeError) as error:
+        raise UsageError(f"{path}: not a matrix: {error}. `mutator run` writes one.") from None
+    _check_references(matrix, path)
+    return matrix
+
+
+def _check_references(matrix: Matrix, path: Path) -> None:
+    properties = {prop.id for prop in matrix.properties}
+    mutants = {mutant.id for mutant in matrix.mutants}
+    for cell in matrix.cells:
+        if cell.property not in properties or cell.mutant not in mutants:
+            raise UsageError(
+                f"{path}: not a matrix: the cell of {cell.property!r} and {cell.mutant!r} "
+                "names a property or mutant that the file does not list."
+            )
+    for mutant in matrix.mutants:
+        if mutant.passed and not 0 <= min(mutant.passed) <= max(mutant.passed) < len(properties):
+            raise UsageError(
+                f"{path}: not a matrix: `passed` of {mutant.id!r} points outside `properties`."
+            )
