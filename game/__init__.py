@@ -1,0 +1,1 @@
+"""Snake, as pure functions over frozen data: `state` has the nouns, `rules` the verbs."""
