@@ -1,0 +1,1 @@
+"""Pure functions of a Matrix: statuses, verdicts, scores, redundancy and gates."""

@@ -1,0 +1,118 @@
+"""A matrix indexed for analysis: who reaches and who catches what, as bitsets."""
+
+from collections.abc import Collection
+from functools import cached_property
+from typing import NamedTuple
+
+from mutator.analysis.bitsets import bitset, members, transpose
+from mutator.matrix import CATCHES, Cell, Matrix, Outcome
+
+
+class Function(NamedTuple):
+    file: str
+    name: str
+
+
+class Grid:
+    """Mutants and properties are known by their index in the matrix.
+
+    Unusable properties reach and catch nothing here, whatever their cells say.
+    """
+
+    def __init__(self, matrix: Matrix) -> None:
+        self.matrix = matrix
+        self.property_index = {prop.id: index for index, prop in enumerate(matrix.properties)}
+        self.mutant_index = {mutant.id: index for index, mutant in enumerate(matrix.mutants)}
+        self.usable = [index for index, prop in enumerate(matrix.properties) if not prop.unusable]
+        self._usable = frozenset(self.usable)
+
+    # For each mutant.
+
+    @cached_property
+    def cells(self) -> list[dict[int, Cell]]:
+        """Its cells, by property."""
+        cells: list[dict[int, Cell]] = [{} for _ in self.matrix.mutants]
+        for cell in self.matrix.cells:
+            prop = self.property_index[cell.property]
+            if prop in self._usable:
+                cells[self.mutant_index[cell.mutant]][prop] = cell
+        return cells
+
+    @cached_property
+    def catchers(self) -> list[int]:
+        """The properties that catch it."""
+        return [bitset(row) for row in self._with_outcome(CATCHES)]
+
+    def passers(self, mutant: int) -> list[int]:
+        """The properties that reached it and passed."""
+        return [prop for prop in self.matrix.mutants[mutant].passed if prop in self._usable]
+
+    def catches(self, mutant: int) -> list[Cell]:
+        """The cells that catch it, failed checks first."""
+        caught = (cell for cell in self.cells[mutant].values() if cell.outcome in CATCHES)
+        return sorted(caught, key=lambda cell: CATCHES.index(cell.outcome))
+
+    # For each property, a set of mutants.
+
+    @cached_property
+    def killed(self) -> list[int]:
+        return self._by_property("killed")
+
+    @cached_property
+    def crashed(self) -> list[int]:
+        return self._by_property("crashed")
+
+    @cached_property
+    def timed_out(self) -> list[int]:
+        return self._by_property("timeout")
+
+    @cached_property
+    def caught(self) -> list[int]:
+        columns = zip(self.killed, self.crashed, self.timed_out, strict=True)
+        return [killed | crashed | timed_out for killed, crashed, timed_out in columns]
+
+    @cached_property
+    def passed(self) -> list[int]:
+        rows = [mutant.passed for mutant in self.matrix.mutants]
+        columns = transpose(rows, len(self.matrix.properties))
+        return [bits if prop in self._usable else 0 for prop, bits in enumerate(columns)]
+
+    @cached_property
+    def reached(self) -> list[int]:
+        with_cell = transpose(self.cells, len(self.matrix.properties))
+        return [cells | passed for cells, passed in zip(with_cell, self.passed, strict=True)]
+
+    # For each function.
+
+    @cached_property
+    def functions(self) -> dict[Function, int]:
+        """Its mutants."""
+        functions: dict[Function, int] = {}
+        for index, mutant in enumerate(self.matrix.mutants):
+            function = Function(mutant.file, mutant.function)
+            functions[function] = functions.get(function, 0) | 1 << index
+        return functions
+
+    def functions_of(self, mutants: int) -> list[Function]:
+        """The functions that hold these mutants."""
+        found = []
+        while mutants:
+            mutant = self.matrix.mutants[mutants.bit_length() - 1]
+            found.append(Function(mutant.file, mutant.function))
+            mutants &= ~self.functions[found[-1]]
+        return sorted(found)
+
+    def mutant_ids(self, mutants: int) -> tuple[str, ...]:
+        return tuple(self.matrix.mutants[index].id for index in members(mutants))
+
+    def property_ids(self, properties: int) -> tuple[str, ...]:
+        return tuple(self.matrix.properties[index].id for index in members(properties))
+
+    def _with_outcome(self, outcomes: Collection[Outcome]) -> list[list[int]]:
+        return [
+            [prop for prop, cell in cells.items() if cell.outcome in outcomes]
+            for cells in self.cells
+        ]
+
+    def _by_property(self, outcome: Outcome) -> list[int]:
+        return transpose(self._with_outcome([outcome]), len(self.matrix.properties))

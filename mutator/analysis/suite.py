@@ -1,0 +1,122 @@
+"""The suite as a whole: what is redundant among its properties and among its mutants.
+
+All of it is conjecture from these mutants and examples, and needs a whole matrix.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from mutator.analysis.bitsets import bitset, lowest, members
+from mutator.analysis.cover import smallest_cover
+from mutator.analysis.grid import Grid
+from mutator.analysis.score import CAUGHT, Score, survivors
+from mutator.analysis.verdicts import is_whole
+from mutator.matrix import Matrix, Mutant
+
+Ids = tuple[str, ...]
+
+
+class Implication(NamedTuple):
+    """Each of `stronger` catches all that `weaker` catches, and more."""
+
+    weaker: str
+    stronger: Ids  # the closest first; one from each group of equal properties
+
+
+@dataclass(frozen=True)
+class Suite:
+    smallest_set: Ids  # properties that together catch all that the suite catches
+    exact: bool  # no smaller set exists; otherwise it is the best of a greedy search
+    equal_properties: tuple[Ids, ...]  # groups that catch the same mutants
+    implications: tuple[Implication, ...]
+    alike_mutants: tuple[Ids, ...]  # groups that the same properties catch, the largest first
+    dominators: tuple[Ids, ...]  # groups of alike mutants: catching one of each catches all
+    dominator_score: Score  # groups of dominators, against those and the survivors
+
+
+def analyse_suite(grid: Grid) -> Suite | None:
+    """None unless the matrix is whole."""
+    matrix = grid.matrix
+    if not is_whole(matrix):
+        return None
+    alike = _group(
+        (index, grid.catchers[index])
+        for index, mutant in enumerate(matrix.mutants)
+        if mutant.status in CAUGHT
+    )
+    equal = _group(enumerate(grid.caught))
+    hardest = _dominating(grid, alike)
+    spokesmen = bitset(_best_checker(grid, group) for group in equal.values())
+    cover = smallest_cover([catchers & spokesmen for catchers in hardest])
+    largest_first = sorted(alike.values(), key=int.bit_count, reverse=True)
+    return Suite(
+        smallest_set=grid.property_ids(cover.chosen),
+        exact=cover.exact,
+        equal_properties=tuple(
+            grid.property_ids(group) for group in equal.values() if group.bit_count() > 1
+        ),
+        implications=_implications(grid, equal, spokesmen),
+        alike_mutants=tuple(
+            grid.mutant_ids(group) for group in largest_first if group.bit_count() > 1
+        ),
+        dominators=tuple(grid.mutant_ids(alike[catchers]) for catchers in hardest),
+        dominator_score=Score(len(hardest), len(hardest) + len(survivors(matrix))),
+    )
+
+
+def unnoticed_bodies(matrix: Matrix) -> list[Mutant]:
+    """One surviving mutant for each function that ran, and whose whole body can go unnoticed."""
+    return list(
+        {
+            (mutant.file, mutant.function): mutant
+            for mutant in matrix.mutants
+            if mutant.operator == "body" and mutant.status == "survived"
+        }.values()
+    )
+
+
+def _group(keyed: Iterable[tuple[int, int]]) -> dict[int, int]:
+    """For each non-empty set, the indices that have it."""
+    groups: dict[int, int] = {}
+    for index, key in keyed:
+        if key:
+            groups[key] = groups.get(key, 0) | 1 << index
+    return groups
+
+
+def _best_checker(grid: Grid, group: int) -> int:
+    """Of properties that catch the same mutants, the one that owes least to crashes."""
+    return max(members(group), key=lambda prop: grid.killed[prop].bit_count())
+
+
+def _dominating(grid: Grid, alike: dict[int, int]) -> list[int]:
+    """The sets of catchers that hold no other such set."""
+    found, subsumed = [], 0
+    for catchers in sorted(alike, key=int.bit_count):
+        if not alike[catchers] & subsumed:
+            found.append(catchers)
+            subsumed |= _common(grid.caught, catchers, least=alike[catchers])
+    return found
+
+
+def _implications(grid: Grid, equal: dict[int, int], spokesmen: int) -> tuple[Implication, ...]:
+    ids = [prop.id for prop in grid.matrix.properties]
+    sizes = [caught.bit_count() for caught in grid.caught]
+    found = {}
+    for caught, group in equal.items():
+        stronger = _common(grid.catchers, caught, least=group) & spokesmen & ~group
+        if stronger:
+            closest = tuple(ids[prop] for prop in sorted(members(stronger), key=sizes.__getitem__))
+            found.update({prop: Implication(ids[prop], closest) for prop in members(group)})
+    return tuple(found[prop] for prop in sorted(found))
+
+
+def _common(sets: list[int], chosen: int, *, least: int) -> int:
+    """The intersection of the chosen sets, each of which is known to hold `least`."""
+    common = sets[lowest(chosen)]
+    for index in members(chosen):
+        common &= sets[index]
+        if common == least:
+            break
+    return common

@@ -1,0 +1,93 @@
+"""From cells to conclusions: each mutant's status, and each property's verdict."""
+
+from msgspec.structs import replace
+
+from mutator.analysis.grid import Grid
+from mutator.matrix import Matrix, Mutant, Property, Status, Verdict
+
+# Only the trial can know these; no cell overrules them.
+_SET_BY_TRIAL: tuple[Status, ...] = ("pending", "broke_import", "error")
+
+
+def conclude(matrix: Matrix) -> Matrix:
+    """The matrix with every `status`, `verdict` and `guards` worked out from its cells."""
+    grid = Grid(matrix)
+    mutants = tuple(_conclude_mutant(grid, index) for index in range(len(matrix.mutants)))
+    whole = is_whole(matrix)
+    properties = tuple(
+        _conclude_property(grid, index, whole=whole) for index in range(len(matrix.properties))
+    )
+    wrongly_accepted = (
+        f"{before.id!r} is accepted as equivalent, but a property catches it. "
+        "Remove it from the accepted mutants."
+        for before, after in zip(matrix.mutants, mutants, strict=True)
+        if before.status == "accepted" != after.status
+    )
+    warnings = tuple(dict.fromkeys((*matrix.warnings, *wrongly_accepted)))
+    return replace(matrix, mutants=mutants, properties=properties, warnings=warnings)
+
+
+def is_whole(matrix: Matrix) -> bool:
+    """Whether every property met every mutant, so that a kill that is not there is evidence."""
+    return (
+        matrix.complete
+        and not matrix.first_kill
+        and not is_lone_shard(matrix)
+        and all(mutant.status != "pending" for mutant in matrix.mutants)
+    )
+
+
+def is_lone_shard(matrix: Matrix) -> bool:
+    return matrix.shard is not None and matrix.shard.count > 1
+
+
+def _conclude_mutant(grid: Grid, index: int) -> Mutant:
+    mutant = grid.matrix.mutants[index]
+    if mutant.status in _SET_BY_TRIAL:
+        return mutant
+    status = _status(grid, index)
+    if mutant.status == "accepted":
+        if status not in ("killed", "timeout"):
+            return mutant
+        mutant = replace(mutant, note="")
+    if status == "survived":
+        return replace(mutant, status=status)
+    if status == "not_reached":
+        # More examples may have reached what the usual ones did not, and killed it.
+        why = "unlucky" if mutant.why == "unlucky" else "not_reached"
+        return replace(mutant, status=status, why=why)
+    return replace(mutant, status=status, why=None, explanation=None)
+
+
+def _status(grid: Grid, mutant: int) -> Status:
+    outcomes = {cell.outcome for cell in grid.cells[mutant].values()}
+    if "killed" in outcomes or "crashed" in outcomes:
+        return "killed"
+    if "timeout" in outcomes:
+        return "timeout"
+    if grid.passers(mutant):
+        return "survived"
+    return "error" if outcomes else "not_reached"
+
+
+def _conclude_property(grid: Grid, index: int, *, whole: bool) -> Property:
+    prop = grid.matrix.properties[index]
+    if prop.unusable:
+        return replace(prop, verdict="unusable", guards=())
+    if grid.matrix.first_kill:
+        return replace(prop, verdict=None, guards=())
+    killed = grid.killed[index]
+    guards = tuple(sorted({function.name for function in grid.functions_of(killed)}))
+    verdict = verdict_of(killed, grid.caught[index], grid.reached[index], whole=whole)
+    return replace(prop, verdict=verdict, guards=guards)
+
+
+def verdict_of(killed: int, caught: int, reached: int, *, whole: bool) -> Verdict | None:
+    """One kill shows that a property can fail. Every other verdict needs the whole matrix."""
+    if killed:
+        return "can_fail"
+    if not whole:
+        return None
+    if caught:
+        return "only_crashes"
+    return "never_failed" if reached else "reaches_nothing"
