@@ -1,0 +1,142 @@
+"""Checking a property: run it, replay a failure, shrink it. `check` and `for_all` share this."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+from .arguments import require_callable, require_int
+from .failures import Failure, as_failure, run_body
+from .from_types import from_type
+from .generator import Gen
+from .notes import fresh_notes, take_classes
+from .options import settings, settings_of
+from .results import Exhausted, Failed, Flaky, Passed, Result
+from .runs import DEFAULT_RUNS, GaveUp, explore
+from .shrink import DEFAULT_LIMIT, shrink
+from .source import Discarded, Example, Source
+
+__tracebackhide__ = True
+
+T = TypeVar("T")
+
+
+def check(
+    gen: Gen[T] | type[T],
+    prop: Callable[[T], object],
+    *,
+    runs: int | None = None,
+    seed: int = 0,
+    shrink_limit: int | None = None,
+    shrink_seconds: float | None = None,
+    open_ok: bool | None = None,
+) -> Result[T]:
+    """Try `prop` on values of `gen`. It fails by raising or returning False; `check` does not."""
+    require_callable("check", prop)
+    require_int("check", "seed", seed)
+    chosen = settings_of(prop) | settings(
+        runs=runs, shrink_limit=shrink_limit, shrink_seconds=shrink_seconds, open_ok=open_ok
+    )
+    values: Gen[Any] = from_type(gen)
+    unguarded = bool(chosen.open_ok)
+
+    def build(source: Source) -> Any:
+        value = source.draw(values)
+        source.finish()
+        return value
+
+    return Checker(build, lambda value: run_body(prop, value, unguarded), chosen).explore(seed)
+
+
+class _Stop(Exception):
+    """Leaves the run loop at the first failure."""
+
+
+@dataclass
+class Checker(Generic[T]):
+    build: Callable[[Source], T]
+    call: Callable[[T], None]
+    settings: settings
+    on_step: Callable[[Example], None] | None = None
+
+    def explore(self, seed: int) -> Result[T]:
+        """Try fresh examples."""
+        classes: Counter[str] = Counter()
+        found: list[tuple[Source, Failure]] = []
+        attempts = passed = 0
+
+        def attempt(source: Source) -> bool:
+            nonlocal attempts, passed
+            attempts += 1
+            take_classes()  # those of a discarded run
+            if failure := self._failure(self.build(source)):
+                found.append((source, failure))
+                raise _Stop
+            if names := take_classes():
+                classes.update(names)
+            passed += 1
+            return True
+
+        with fresh_notes():
+            try:
+                explore(attempt, runs=self.settings.runs or DEFAULT_RUNS, seed=seed)
+            except GaveUp as gave_up:
+                return Exhausted(gave_up.passed, gave_up.discards)
+            except _Stop:
+                pass
+            if found:
+                return self._shrink(passed, *found[0])
+        return Passed(passed, attempts - passed, dict(classes))
+
+    def retry(self, example: Example) -> Failed[T] | Flaky[T] | None:
+        """Try one known example; None if it passes. It may raise `Discarded`."""
+        with fresh_notes():
+            source = Source.replay(example)
+            failure = self._failure(self.build(source))
+            return self._shrink(0, source, failure) if failure else None
+
+    def value(self, example: Example) -> T:
+        """Built anew, since a body may have changed the one that it was given."""
+        return self.build(Source.replay(example))
+
+    def _failure(self, value: T) -> Failure | None:
+        try:
+            self.call(value)
+        except BaseException as error:
+            failure = as_failure(error)
+            if failure is None:
+                raise
+            return failure
+        return None
+
+    def _shrink(self, run: int, source: Source, first: Failure) -> Failed[T] | Flaky[T]:
+        latest, calls = first, 0
+
+        def still_fails(candidate: Source) -> bool:
+            nonlocal latest, calls
+            try:
+                value = self.build(candidate)
+            except Exception as error:  # edited draws can lead a generator where chance did not
+                raise Discarded("The generator raised on this candidate.") from error
+            calls += 1
+            failure = self._failure(value)
+            if failure is None or failure.way != first.way:
+                return False
+            latest = failure
+            return True
+
+        example, limit = source.example(), self.settings.shrink_limit
+        shrunk = shrink(
+            example,
+            still_fails,
+            limit=1 + (DEFAULT_LIMIT if limit is None else limit),  # the first replay confirms
+            seconds=self.settings.shrink_seconds,
+            on_step=self.on_step,
+        )
+        found = run, source.seed, source.size, self.value(example), latest.labels, latest.error
+        if latest is first:
+            return Flaky(*found, example)
+        smallest = self.value(shrunk.example)
+        return Failed(
+            *found, shrunk.example, smallest, shrunk.shrinks, calls - 1, shrunk.stopped_early
+        )

@@ -1,0 +1,221 @@
+"""Shrinking passes that make two edits at once, for examples that no single edit improves.
+
+Each returns at its first gain, since the cheap passes will do better from there.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice, pairwise
+
+from .lowering import FEW, bisect_down, shift
+from .pruning import body
+from .search import Search, Step
+from .trace import FLAG, Span
+
+_NEARBY = 4  # how many numbers away a partner may be
+_BLOCK = 4  # the most draws, or items, that are deleted blindly
+_REPLAYS = 250  # for one blind pass, or a long example that is already minimal would take them all
+
+_Edit = tuple[Sequence[int], Span | None]
+
+
+def _try_until_kept(search: Search, edits: Iterable[_Edit]) -> None:
+    last = search.replays + _REPLAYS
+    for draws, within in islice(edits, 20 * _REPLAYS):
+        if search.attempt(draws, within) or search.replays >= last:
+            return
+
+
+def _items(search: Search) -> list[Span]:
+    return [span for span in search.spans if span.is_item]
+
+
+def _alike(search: Search, index: int, others: Iterable[int]) -> list[int]:
+    """The nearest draws that could be the same kind of thing as this one."""
+    count = search.choices[index].count
+
+    def is_alike(other: int) -> bool:
+        others_count = search.choices[other].count
+        return others_count == count or min(count, others_count) > FEW
+
+    return sorted(filter(is_alike, others), key=lambda other: abs(other - index))[:_NEARBY]
+
+
+def _pairs(search: Search) -> Iterator[tuple[int, int]]:
+    for position, first in enumerate(search.numbers):
+        if search.draws[first]:
+            for second in _alike(search, first, search.numbers[position + 1 :][: 8 * _NEARBY]):
+                yield first, second
+
+
+def _wrapped(search: Search, index: int, offset: int) -> int | None:
+    """The draw at an offset, which goes round the ends of its range as machine integers do."""
+    choice = search.choices[index]
+    draws = (choice.draw_at(offset + turn * choice.count) for turn in (0, -1, 1))
+    return next((draw for draw in draws if draw is not None), None)
+
+
+def merge_into_neighbour(search: Search) -> None:
+    """Delete an item and add its number to a nearby one, which keeps their sum."""
+
+    def edits() -> Iterator[_Edit]:
+        for item in _items(search):
+            inside = [index for index in search.numbers if item.start <= index < item.end]
+            outside = [index for index in search.numbers if not item.start <= index < item.end]
+            for index in filter(search.draws.__getitem__, inside[-_NEARBY:]):
+                for other in _alike(search, index, outside):
+                    merged = _wrapped(search, other, search.offset(other) + search.offset(index))
+                    if merged is not None:
+                        yield _without(search, item.start, item.end, {other: merged})
+
+    _try_until_kept(search, edits())
+
+
+def _without(search: Search, start: int, end: int, changes: dict[int, int]) -> _Edit:
+    draws = search.draws.copy()
+    for index, draw in changes.items():
+        draws[index] = draw
+    del draws[start:end]
+    # The span around the deleted draws is fenced only if something of it remains.
+    within = search.around(min([start, *changes]), max([end - 1, *changes]) + 1)
+    while within is not None and within.start >= start and within.end <= end:
+        within = within.parent
+    return draws, within
+
+
+def lower_pairs(search: Search) -> None:
+    """Lower two numbers by the same amount, which keeps their difference."""
+    any(_slide(search, first, second, 1) for first, second in _pairs(search))
+
+
+def move_value(search: Search) -> None:
+    """Lower a number and raise a later one as much, which keeps their sum."""
+    any(_slide(search, first, second, -1) for first, second in _pairs(search))
+
+
+def _slide(search: Search, first: int, second: int, direction: int) -> bool:
+    start, partner, before = search.offset(first), search.offset(second), search.shrinks
+    sign = -1 if start < 0 else 1
+    if direction == 1 and partner == 0:
+        return False
+
+    def move_to(distance: int) -> Step:
+        moved = sign * distance - start
+        if second >= len(search.draws):
+            return Step.REFUSED
+        draw = _wrapped(search, second, partner + direction * moved)
+        offset = partner if draw is None else search.choices[second].offset(draw)
+        return shift(search, {first: sign * distance, second: offset})
+
+    # If neither all the way nor one step works, the steps between are not worth their replays.
+    if not move_to(0) and move_to(abs(start) - 1):
+        bisect_down(abs(start) - 1, move_to)
+    return search.shrinks > before
+
+
+def move_items(search: Search) -> None:
+    """Move a collection's last item to the front of the next collection."""
+
+    def edits() -> Iterator[_Edit]:
+        ends = [
+            index
+            for index, choice in enumerate(search.choices)
+            if choice is FLAG and search.draws[index] == 0
+        ]
+        owners = [(search.around(end, end + 1), end) for end in ends]
+        for (giver, _), (taker, _) in pairwise(owners):
+            if giver and taker and giver.end <= taker.start and giver in search.children:
+                item, draws = search.children[giver][-1], search.draws
+                front = taker.start + taker.is_item
+                moved = [*draws[item.end : front], 1, *body(search, item)]
+                yield [*draws[: item.start], *moved, *draws[front:]], None
+
+    _try_until_kept(search, edits())
+
+
+def delete_blocks(search: Search) -> None:
+    """Delete neighbouring parts of a value, then neighbouring draws whatever they belong to."""
+
+    def edits() -> Iterator[_Edit]:
+        for start, end in _runs(search, items_only=False):
+            yield _without(search, start, end, {})
+        loose = [index for index in search.numbers if not _in_item(search, index)]
+        for width in range(1, _BLOCK + 1):
+            for start in loose:
+                yield search.draws[:start] + search.draws[start + width :], None
+
+    _try_until_kept(search, edits())
+
+
+def _in_item(search: Search, index: int) -> bool:
+    span = search.around(index, index + 1)
+    return span is not None and span.is_item
+
+
+def _runs(search: Search, *, items_only: bool) -> Iterator[tuple[int, int]]:
+    """The starts and ends of runs of neighbouring spans, the shortest runs first."""
+    for width in range(1, _BLOCK + 1):
+        for children in search.children.values():
+            for first, last in zip(children, children[width - 1 :], strict=False):
+                if first.start < last.end and (first.is_item or not items_only):
+                    yield first.start, last.end
+
+
+def delete_and_renumber(search: Search) -> None:
+    """Delete an item and lower the other numbers by one, in case they are positions."""
+
+    def edits() -> Iterator[_Edit]:
+        for item in _items(search):
+            position = search.children[item.parent].index(item)
+            changes = {
+                index: search.choices[index].draw_at(search.offset(index) - 1) or 0
+                for index in search.numbers
+                if search.offset(index) > position and not item.start <= index < item.end
+            }
+            if changes:
+                yield _without(search, item.start, item.end, changes)
+            if 1 < len(changes) <= _NEARBY:
+                for index, draw in changes.items():
+                    yield _without(search, item.start, item.end, {index: draw})
+
+    _try_until_kept(search, edits())
+
+
+def _variations(search: Search, indices: Iterable[int], near: int) -> Iterator[dict[int, int]]:
+    """Every other alternative, higher ones too, of the nearest draws that have only a few."""
+    small = [index for index in indices if search.choices[index].count <= FEW]
+    for index in sorted(small, key=lambda index: abs(index - near))[: 3 * _NEARBY]:
+        for draw in range(search.choices[index].count):
+            if draw != search.draws[index]:
+                yield {index: draw}
+
+
+def lower_and_vary(search: Search) -> None:
+    """Take a simpler alternative, and make up for it in a later draw."""
+
+    def edits() -> Iterator[_Edit]:
+        for position, index in enumerate(search.numbers):
+            if search.choices[index].count > FEW or not search.draws[index]:
+                continue
+            for changes in _variations(search, search.numbers[position + 1 :][:1], index):
+                draws = search.draws.copy()
+                for changed, draw in {index: search.draws[index] - 1, **changes}.items():
+                    draws[changed] = draw
+                yield draws, search.around(index, max(changes) + 1)
+
+    _try_until_kept(search, edits())
+
+
+def delete_and_vary(search: Search) -> None:
+    """Delete items, and make up for them in another draw.
+
+    In a list of commands, what one means depends on those before it. After a deletion, another
+    command may do the job.
+    """
+
+    def edits() -> Iterator[_Edit]:
+        for start, end in _runs(search, items_only=True):
+            remaining = [index for index in search.numbers if not start <= index < end]
+            for changes in _variations(search, remaining, end):
+                yield _without(search, start, end, changes)
+
+    _try_until_kept(search, edits())

@@ -1,0 +1,64 @@
+"""What counts as a failed run, and when two runs fail in the same way."""
+
+import sys
+from collections.abc import Awaitable, Callable
+from traceback import walk_tb
+from typing import NamedTuple, TypeVar
+
+from .leaks import guarded
+from .notes import forget_labels, labels_of
+
+__tracebackhide__ = True
+
+T = TypeVar("T")
+
+
+class ReturnedFalse(AssertionError):
+    """A property's way to fail without an assert."""
+
+
+class Failure(NamedTuple):
+    error: BaseException
+    labels: tuple[str, ...]
+    way: object  # equal for two runs that fail the same check, or with the same exception type
+
+
+def run_body(body: Callable[[T], object], argument: T, open_ok: bool) -> None:
+    """One run. Whichever way it fails, it raises."""
+    forget_labels()
+    result = body(argument) if open_ok else guarded(body, argument)
+    if result is None or result is True:
+        return
+    if isinstance(result, Awaitable):
+        from .coroutines import complete
+
+        run_body(lambda awaitable: complete(awaitable, open_ok=open_ok), result, open_ok)
+    elif type(result).__name__ in ("bool", "bool_") and not result:  # NumPy has a False of its own
+        raise ReturnedFalse("The property returned False.")
+
+
+def as_failure(error: BaseException) -> Failure | None:
+    """None for what ends the test instead: a skip, an expected failure, an interrupt."""
+    # Neither can have raised anything unless it is loaded.
+    pytest, unittest = sys.modules.get("pytest"), sys.modules.get("unittest")
+    if pytest and isinstance(error, pytest.xfail.Exception | pytest.exit.Exception):
+        return None
+    if unittest and isinstance(error, unittest.SkipTest):
+        return None
+    is_check = isinstance(error, AssertionError) or (
+        pytest is not None and isinstance(error, pytest.fail.Exception)
+    )
+    if not is_check and not isinstance(error, Exception | SystemExit | BaseExceptionGroup):
+        return None
+    labels = labels_of(None if isinstance(error, ReturnedFalse) else error)
+    return Failure(error, labels, (type(error), _place(error), labels) if is_check else type(error))
+
+
+def _place(error: BaseException) -> list[tuple[str, int]]:
+    """The line in the body and the line that raised. Between them, recursion may vary."""
+    lines = [
+        (frame.f_code.co_filename, line)
+        for frame, line in walk_tb(error.__traceback__)
+        if frame.f_globals.get("__package__") not in (__package__, "asyncio", "concurrent.futures")
+    ]
+    return lines[:1] + lines[-1:]

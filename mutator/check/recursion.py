@@ -1,0 +1,125 @@
+"""Generators that depend on the size, or refer to themselves and still end.
+
+A limit here only ever rejects draws. It never changes what they mean, so that a subtree's
+draws build the same subtree wherever the shrinker moves them.
+"""
+
+from collections.abc import Callable
+from functools import cache
+from math import isqrt
+from typing import TypeVar
+
+from .arguments import require_callable, require_int
+from .generator import TRIES, Gen, require_gen
+from .source import Discarded, Source
+
+T = TypeVar("T")
+U = TypeVar("U")
+
+_MAX_NESTING = 40  # each level takes several frames of Python's stack
+_CLOSING = -1
+
+
+class TooDeep(Discarded):
+    """A `deferred` generator is out of fuel. The nearest choice or collection does without it."""
+
+
+class _TooManyLeaves(Discarded):
+    pass
+
+
+def sized(function: Callable[[int], Gen[T]]) -> Gen[T]:
+    """Values of the generator that `function` returns for the run's size, 1 to 100."""
+    require_callable("sized", function)
+
+    def make(source: Source) -> T:
+        # The size is recorded as a draw, so it shrinks like any other.
+        least = min(source.size, 1)
+        size = least + source.decide(source.size - least + 1, source.size - least)
+        return source.draw(require_gen("sized's function", function(size)))
+
+    return Gen(make, "sized", function)
+
+
+def recursive(
+    base: Gen[T], extend: Callable[[Gen[T | U]], Gen[U]], *, max_leaves: int = 100
+) -> Gen[T | U]:
+    """Trees with `base` at the leaves: no more of those than the size, or than `max_leaves`."""
+    require_gen("recursive", base)
+    require_callable("recursive", extend)
+    require_int("recursive", "max_leaves", max_leaves, least=1)
+
+    def make_node(source: Source) -> T | U:
+        room, leaves = source.room, source.fuel.get(node, max_leaves)
+        share = source.random() % (room + 1)  # a random part of the room gives every shape
+        try:
+            if source.decide(2, 1 if share > 1 and leaves > 1 else 0):
+                source.room = share - 1
+                return source.draw(branch)
+            if leaves == 0:
+                raise _TooManyLeaves(f"recursive: more than {max_leaves} leaves.")
+            source.fuel[node] = leaves - 1
+            source.room = isqrt(source.size) + 1
+            return source.draw(base)
+        finally:
+            source.room = room
+
+    def make_tree(source: Source) -> T | U:
+        mark, room, outer = len(source.draws), source.room, source.fuel.get(node)
+        leaves = max(min(source.size, max_leaves), 1)
+        source.room = min(room, leaves)
+        try:
+            while True:
+                source.fuel[node] = leaves
+                try:
+                    return make_node(source)
+                except _TooManyLeaves:
+                    source.reject(mark)
+                    source.room //= 2
+        finally:
+            source.room = room
+            source.fuel[node] = max_leaves if outer is None else outer
+
+    node: Gen[T | U] = Gen(make_node, "recursive")
+    branch = require_gen("recursive's function", extend(node))
+    return Gen(make_tree, "recursive", base, branch, max_leaves)
+
+
+def deferred(definition: Callable[[], Gen[T]]) -> Gen[T]:
+    """The generator that `definition` returns when first needed, so it may refer to itself."""
+    require_callable("deferred", definition)
+
+    @cache
+    def defined() -> Gen[T]:
+        return require_gen("deferred's function", definition())
+
+    def make(source: Source) -> T:
+        fuel = source.fuel.get(make)
+        if fuel is None:
+            source.fuel[make] = min(source.size, _MAX_NESTING)
+            try:
+                return make(source)
+            finally:
+                del source.fuel[make]
+        if fuel == _CLOSING:
+            raise TooDeep("deferred: the value would grow past the size.")
+        if fuel == 0:
+            return close(source)
+        source.fuel[make] = fuel - 1
+        return source.draw(defined())
+
+    def close(source: Source) -> T:
+        """A value that does not contain this generator again."""
+        mark = len(source.draws)
+        source.fuel[make] = _CLOSING
+        try:
+            for _ in range(TRIES):
+                try:
+                    return source.draw(defined())
+                except TooDeep:
+                    source.reject(mark)
+        finally:
+            source.fuel[make] = 0
+        raise Discarded("deferred: found no value that ends. Give the definition a base case.")
+
+    return Gen(make, "deferred", definition)

@@ -1,0 +1,69 @@
+"""What checking a property can come to."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Generic, TypeVar
+
+from .source import Example
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Passed:
+    """Every run passed. `classes` counts the runs under each name of `classify` and `collect`."""
+
+    runs: int
+    discards: int
+    classes: Mapping[str, int] = field(hash=False)
+
+    def __str__(self) -> str:
+        lines = [f"Passed {self.runs} runs ({self.discards} discarded)."]
+        for name, count in sorted(self.classes.items(), key=lambda pair: (-pair[1], pair[0])):
+            share = f"{100 * count / self.runs:.1f}".removesuffix(".0")
+            lines.append(f"{share:>6}% {name}")
+        return "\n".join(lines)
+
+
+@dataclass(frozen=True)
+class _Unsuccessful:
+    def __bool__(self) -> bool:
+        """So that `assert check(...)` cannot pass by accident."""
+        return False
+
+
+@dataclass(frozen=True)
+class Exhausted(_Unsuccessful):
+    """Only `runs` runs passed before too many were discarded."""
+
+    runs: int
+    discards: int
+
+
+@dataclass(frozen=True)
+class _Found(_Unsuccessful, Generic[T]):
+    run: int  # from 0, not counting discards
+    seed: int  # where that run's draws began
+    size: int
+    original: T
+    labels: tuple[str, ...]
+    error: BaseException = field(compare=False)
+    example: Example = field(repr=False)
+
+
+@dataclass(frozen=True)
+class Flaky(_Found[T]):
+    """A run failed, and did not fail in that way again on the same draws."""
+
+
+@dataclass(frozen=True)
+class Failed(_Found[T]):
+    """A counterexample. `labels`, `error` and `example` are those of the shrunk one."""
+
+    shrunk: T
+    shrinks: int
+    evaluations: int  # calls of the property while shrinking
+    stopped_early: bool
+
+
+Result = Passed | Failed[T] | Exhausted | Flaky[T]

@@ -1,0 +1,83 @@
+"""The one shrinker. It edits draws, so whatever it finds, the generator could have made."""
+
+from collections.abc import Callable
+from time import monotonic
+from typing import NamedTuple
+
+from . import escapes, lowering, pruning
+from .search import OutOfBudget, Search
+from .source import Discarded, Example, Source
+from .trace import Trace
+
+DEFAULT_LIMIT = 2000
+
+# These do nearly all the work, and run until none of them gains anything.
+_PASSES = (
+    pruning.delete_items,
+    pruning.hoist_descendants,
+    pruning.delete_counted,
+    pruning.zero_spans,
+    pruning.join_collections,
+    lowering.lower_equal_draws,
+    lowering.lower_draws,
+    pruning.sort_siblings,
+    pruning.follow_value_shrinkers,
+)
+# These cost more, and run only when the others are stuck.
+_ESCAPES = (
+    escapes.merge_into_neighbour,
+    escapes.lower_pairs,
+    escapes.move_value,
+    escapes.move_items,
+    lowering.lower_in_strides,
+    escapes.delete_blocks,
+    escapes.delete_and_renumber,
+    escapes.lower_and_vary,
+    escapes.delete_and_vary,
+)
+
+
+class Shrunk(NamedTuple):
+    example: Example
+    shrinks: int
+    evaluations: int  # replays that got as far as the body
+    stopped_early: bool
+
+
+def shrink(
+    example: Example,
+    still_fails: Callable[[Source], bool],
+    *,
+    limit: int = DEFAULT_LIMIT,
+    seconds: float | None = None,
+    on_step: Callable[[Example], None] | None = None,
+) -> Shrunk:
+    """The simplest example that `still_fails`, as far as `limit` calls of it can find.
+
+    The first call replays `example` itself; if that does not fail, it is returned as it is.
+    `still_fails` builds a value from the source, may call `source.finish()` to spare the body
+    needless runs, and should let `Discarded` through: a discard is a hint to look nearby.
+    """
+    deadline = None if seconds is None else monotonic() + seconds
+    first = Trace(example)
+    try:
+        reproduced = still_fails(first)
+    except Discarded:
+        reproduced = False
+    if not reproduced:
+        return Shrunk(example, 0, 1, False)
+    search = Search(first, still_fails, limit, deadline, on_step)
+    stopped_early = False
+    try:
+        while _gains(search, *_PASSES) or any(_gains(search, escape) for escape in _ESCAPES):
+            pass
+    except OutOfBudget:
+        stopped_early = True
+    return Shrunk(search.best.example(), search.shrinks, search.evaluations, stopped_early)
+
+
+def _gains(search: Search, *passes: Callable[[Search], None]) -> bool:
+    before = search.shrinks
+    for shrink_pass in passes:
+        shrink_pass(search)
+    return search.shrinks > before
