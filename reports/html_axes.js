@@ -1,0 +1,63 @@
+// Which rows and columns the matrix has, and in what order, by the controls above it.
+//
+// A row is a property. A column is { name, mutant }, or { name, mutants } for a function's total.
+
+const controls = byId("controls").elements;
+const collator = new Intl.Collator("en", { numeric: true });
+
+const asGiven = (a, b) => a.index - b.index;
+const byName = (a, b) => collator.compare(a.name, b.name);
+
+const PROPERTY_ORDERS = { given: asGiven, name: byName, rank: (a, b) => a.rank - b.rank };
+
+const MUTANT_ORDERS = {
+  given: asGiven,
+  name: byName,
+  line: (a, b) => collator.compare(a.file, b.file) || a.line - b.line,
+  hardest: (a, b) =>
+    b.survives - a.survives || isCaught(b) - isCaught(a) || a.catchers - b.catchers,
+};
+
+const MUTANT_KINDS = {
+  all: () => true,
+  named: (mutant) => mutant.named,
+  generated: (mutant) => !mutant.named,
+  survivors: (mutant) => mutant.survives,
+  caught: isCaught,
+};
+
+/** A test of whether a text holds every word that was typed. */
+function matcher(input) {
+  const words = input.value.toLowerCase().split(/\s+/);
+  return (text) => words.every((word) => text.toLowerCase().includes(word));
+}
+
+function chooseAxes() {
+  const propertyMatches = matcher(controls.propertyText);
+  const mutantMatches = matcher(controls.mutantText);
+  const rows = properties
+    .filter((property) => propertyMatches(property.id))
+    .sort(PROPERTY_ORDERS[controls.propertyOrder.value]);
+  const chosen = mutants
+    .filter(MUTANT_KINDS[controls.kind.value])
+    .filter((mutant) => mutantMatches(`${mutant.name} ${mutant.file} ${functionName(mutant)}`))
+    .sort(MUTANT_ORDERS[controls.mutantOrder.value]);
+  const grouping = controls.grouping.value;
+  return { rows, columns: columnsOf(chosen, grouping), grouping, mutantCount: chosen.length };
+}
+
+function columnsOf(chosen, grouping) {
+  const columnOf = (mutant) => ({ name: mutant.name, mutant });
+  if (grouping === "none") return chosen.map(columnOf);
+  const groups = [...groupBy(chosen, (mutant) => mutant.function).values()];
+  if (grouping === "function") return groups.flat().map(columnOf);
+  return groups.map((group) => ({ name: functionName(group[0]), mutants: group }));
+}
+
+/** An order or a filter that goes by the results would give a quiz's answers away. */
+function lockSpoilingOptions(locked) {
+  for (const option of byId("controls").querySelectorAll("option.spoiler")) {
+    option.disabled = locked;
+    if (locked && option.selected) option.parentElement.selectedIndex = 0;
+  }
+}
