@@ -1,0 +1,141 @@
+"""Reads a source file as Python does, and refuses one that cannot be mutated."""
+
+import ast
+import io
+import re
+import tokenize
+import warnings
+from bisect import bisect_right
+from dataclasses import dataclass, field
+from functools import cached_property
+from importlib.util import decode_source
+from pathlib import Path
+from types import CodeType
+
+from mutator.errors import UsageError
+from mutator.mutation import Position
+
+MAX_BYTES = 5_000_000
+MAX_NESTING = 1_000
+
+_WAY_OUT = "or leave the file out with `exclude` in [tool.mutator]."
+
+
+@dataclass(frozen=True)
+class SourceFile:
+    path: str  # from the project's root, with forward slashes
+    text: str = field(repr=False)  # as Python decodes it: no BOM, and "\n" ends every line
+    data: bytes = field(repr=False)  # as it is saved, which is what a diff must match
+
+    @cached_property
+    def encoding(self) -> str:
+        """The codec of the bytes after the BOM, if there is one."""
+        return tokenize.detect_encoding(io.BytesIO(self.data).readline)[0].removesuffix("-sig")
+
+    @cached_property
+    def line_starts(self) -> list[int]:
+        return [0, *(newline.end() for newline in re.finditer("\n", self.text))]
+
+    @cached_property
+    def saved_line_starts(self) -> list[int]:
+        """Where each line of `text` begins in `data`."""
+        return [0, *(newline.end() for newline in re.finditer(rb"\r\n?|\n", self.data))]
+
+    @cached_property
+    def git_line_starts(self) -> list[int]:
+        """Where lines begin in `data` for git, which does not end one at a lone CR."""
+        return [0, *(newline.end() for newline in re.finditer(b"\n", self.data))]
+
+    def line(self, offset: int) -> int:
+        return bisect_right(self.line_starts, offset)
+
+    def position(self, offset: int) -> Position:
+        line = self.line(offset)
+        return Position(line, offset - self.line_starts[line - 1])
+
+    def line_start(self, offset: int) -> int:
+        return self.line_starts[self.line(offset) - 1]
+
+    def next_line_start(self, offset: int) -> int:
+        line = self.line(offset)
+        return self.line_starts[line] if line < len(self.line_starts) else len(self.text)
+
+
+def read_source(root: Path, path: str) -> SourceFile:
+    """The file at `path` under `root`, which is valid Python within the limits above."""
+    data = _read_bytes(root, path)
+    source = SourceFile(path, _decode(path, data), data)
+    _check_syntax(source)
+    return source
+
+
+def compile_quietly(text: str) -> CodeType:
+    """The code of `text`, whatever the warning filters and `-O` flags of this process."""
+    with warnings.catch_warnings(action="ignore"):
+        return compile(text, "<mutant>", "exec", dont_inherit=True, optimize=0)
+
+
+def parse_quietly(text: str) -> ast.Module:
+    with warnings.catch_warnings(action="ignore"):
+        return ast.parse(text)
+
+
+def _read_bytes(root: Path, path: str) -> bytes:
+    try:
+        with (root / path).open("rb") as file:
+            data = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise UsageError(f"{path}: cannot be read: {error.strerror}.") from None
+    if len(data) > MAX_BYTES:
+        raise UsageError(
+            f"{path}: larger than the limit of {MAX_BYTES:,} bytes.\n  Split it, {_WAY_OUT}"
+        )
+    return data
+
+
+def _decode(path: str, data: bytes) -> str:
+    try:
+        return decode_source(data)
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        cause = f"byte {error.object[error.start]:#x} is not valid {error.encoding}"
+    except (SyntaxError, LookupError, UnicodeError) as error:
+        # Python looks for a coding line in the first two lines, and gave up there.
+        line, cause = 1, f"the first two lines give no usable encoding ({error})"
+    raise UsageError(
+        f"{path}:{line}: cannot be decoded: {cause}.\n"
+        "  Save it as UTF-8, or name its encoding in a first line such as `# coding: latin-1`."
+    )
+
+
+def _check_syntax(source: SourceFile) -> None:
+    try:
+        check_nesting(source.path, parse_quietly(source.text))
+        compile_quietly(source.text)  # finds what the parser lets through: a stray `return`
+    except (RecursionError, MemoryError):
+        raise _too_deep(source.path) from None
+    except (SyntaxError, ValueError) as error:
+        # The error for a null byte is the one that comes without a line.
+        line = getattr(error, "lineno", None) or source.line(max(source.text.find("\0"), 0))
+        raise UsageError(
+            f"{source.path}:{line}: does not parse: {getattr(error, 'msg', error)}.\n"
+            f"  Fix it, run Mutator on a Python that has this syntax, {_WAY_OUT}"
+        ) from None
+
+
+def check_nesting(path: str, module: ast.Module) -> None:
+    pending: list[tuple[ast.AST, int]] = [(module, 0)]
+    while pending:
+        node, depth = pending.pop()
+        # `a or b or c` is flat here, but libcst nests it.
+        depth += len(node.values) - 1 if isinstance(node, ast.BoolOp) else 1
+        if depth > MAX_NESTING and isinstance(node, ast.expr | ast.stmt):
+            raise _too_deep(f"{path}:{node.lineno}")
+        pending.extend((child, depth) for child in ast.iter_child_nodes(node))
+
+
+def _too_deep(where: str) -> UsageError:
+    return UsageError(
+        f"{where}: nested deeper than the limit of {MAX_NESTING:,} levels, where each `elif`, "
+        f"operator, call or attribute in a chain is a level.\n  Split the chain, {_WAY_OUT}"
+    )
