@@ -109,7 +109,9 @@ def _block(
 ) -> None:
     mutants = union(column.mutants for column in columns)
     rows = view.rows_for(mutants)
-    if only_reaching or len(view.rows) > MOST_ROWS:
+    if len(view.rows) > MOST_ROWS:
+        rows = [row for row in rows if row.caught & mutants]
+    elif only_reaching:
         rows = [row for row in rows if row.reached & mutants]
     titles = [["property"], *(_head(column.title) for column in columns)]
     height = max(map(len, titles))

@@ -19,8 +19,7 @@ PASSED = "."
 
 RANKING_HEAD = ("property", "verdict", "killed", "crashed", "timeout", "unique", "time")
 RANKING_KEY = (
-    "killed: a check failed, of the mutants that it reached. "
-    "unique: no other row catches them. (weak): meant not to fail."
+    "killed: its check failed, out of the mutants it reached. unique: no other row catches them."
 )
 
 _MOST_FINDINGS = 8
@@ -164,7 +163,7 @@ class Overview:
         yield from _listing(
             "Dominators: properties that catch these catch every mutant that was caught:",
             [
-                group[0] + f" (or one of {len(group) - 1:,} alike)" * (len(group) > 1)
+                group[0] + f" (and {len(group) - 1:,} alike)" * (len(group) > 1)
                 for group in suite.dominators
             ],
         )
@@ -181,4 +180,7 @@ def _listing(sentence: str, items: Sequence[str], most: int = _MOST_FINDINGS) ->
 def _capped(items: Sequence[str], most: int) -> Sequence[str]:
     if len(items) <= most + 1:
         return items
-    return [*items[:most], f"... and {len(items) - most:,} more"]
+    return [
+        *items[:most],
+        f"... and {len(items) - most:,} more: mutator show NAME tells this of any one",
+    ]

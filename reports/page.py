@@ -51,6 +51,8 @@ class Page:
         room = max(self.width - indent, NARROWEST)
         visible = text[: room * most + 1]  # it may be megabytes long
         lines = _wrap(printable(visible), room, hang)
+        if any(line.lstrip().startswith("::") for line in lines):
+            lines = _wrap(printable(visible), room - 3, hang)  # `log_safe` will widen such a line
         if len(lines) > most:
             lines[most:] = [" " * hang + f"... (cut: {len(text):,} characters in all)"]
         self._lines += [" " * indent + self._paint(line, style) for line in lines]

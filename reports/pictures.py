@@ -23,7 +23,7 @@ def draw(
     step = len(picture.original) - 1 if parting is None else parting
     sides = {"original": picture.original, "mutant": picture.mutant}
     caption = next(frames[step].caption for frames in sides.values() if step < len(frames))
-    moment = "Both look the same to the end" if parting is None else "Where they part"
+    moment = "Both look the same to the end" if parting is None else f"They part at step {step}"
     page.say(f"{moment}: {caption}" if caption else f"{moment}:", indent=indent, most=2)
     original, mutant = (
         printable_lines(drawings.get(frames[step].drawing, ""))

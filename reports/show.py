@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from mutator.analysis.bitsets import members
 from mutator.analysis.ranking import Standing, guarded_and_only_run, ranked, standings
+from mutator.analysis.score import CAUGHT
 from mutator.analysis.suite import analyse_suite
 from mutator.errors import UsageError
 from mutator.matrix import CATCHES, Cell, Matrix, Mutant, Picture
@@ -37,7 +38,9 @@ def show_mutant(matrix: Matrix, mutant_id: str, *, width: int = 100, color: bool
     page.gap()
     passers = [view.names[matrix.properties[prop].id] for prop in view.grid.passers(index)]
     _names(page, "Reached it and passed", passers)
-    if mutant.status not in ("killed", "timeout"):
+    if mutant.status in CAUGHT:
+        _difficulty(page, view, mutant_id)
+    else:
         _explanation(page, view, mutant)
     return page.text()
 
@@ -100,6 +103,15 @@ def _cells(page: Page, view: Overview, cells: Sequence[Cell]) -> None:
             page.verbatim(wording.replay_command(cell.mutant, cell.property), indent=2)
 
 
+def _difficulty(page: Page, view: Overview, mutant_id: str) -> None:
+    suite = analyse_suite(view.grid)
+    if suite is None:
+        return
+    _names(page, "No property tells it from", _others_of(mutant_id, suite.alike_mutants))
+    if any(mutant_id in group for group in suite.dominators):
+        page.say("It is a dominator: no mutant is caught by only some of its catchers.")
+
+
 def _explanation(page: Page, view: Overview, mutant: Mutant) -> None:
     page.gap()
     write_reason(page, view, mutant, indent=0, most=_MOST_LINES)
@@ -140,9 +152,10 @@ def _redundancy(page: Page, view: Overview, property_id: str) -> None:
     suite = analyse_suite(view.grid)
     if suite is None:
         return
-    equal = next((group for group in suite.equal_properties if property_id in group), ())
+    page.say(f"In the smallest set: {'yes' if property_id in suite.smallest_set else 'no'}")
+    equal = _others_of(property_id, suite.equal_properties)
     relations = {
-        "Equal to": [prop for prop in equal if prop != property_id],
+        "Equal to": equal,
         "Implied by": dict(suite.implications).get(property_id, ()),
         "Implies": [
             weaker
@@ -170,6 +183,10 @@ def _counterexamples(page: Page, view: Overview, prop: int, standing: Standing) 
         write_cell(page, view, cell, indent=2, most=12)
     page.gap()
     page.more(len(mutants), _MOST_COUNTEREXAMPLES, "mutant", "see the html or csv report")
+
+
+def _others_of(member: str, groups: Sequence[Sequence[str]]) -> list[str]:
+    return [other for group in groups if member in group for other in group if other != member]
 
 
 def _names(page: Page, title: str, names: Sequence[str]) -> None:

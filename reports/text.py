@@ -1,6 +1,6 @@
 """The terminal report. Long sections are cut, and the score comes last, where the eye lands."""
 
-from mutator.analysis.score import survivors
+from mutator.analysis.score import score, survivors
 from mutator.matrix import Cell, Matrix
 
 from . import wording
@@ -39,7 +39,8 @@ def render(matrix: Matrix, *, width: int = 100, color: bool = False) -> str:
     page.gap()
     for caveat in wording.caveats(matrix):
         page.say(caveat, style="yellow")
-    page.say(wording.score_sentence(matrix), style="bold")
+    page.say(f"Mutants: {wording.status_counts(matrix)}")
+    page.say(f"Score: {wording.score_figure(score(matrix.mutants))}", style="bold")
     return page.text()
 
 
@@ -111,6 +112,7 @@ def _suite(page: Page, view: Overview) -> None:
             page.say(sentence)
             for item in items:
                 page.say(item, indent=2, most=4)
+            page.gap()
 
 
 def _survivors(page: Page, view: Overview) -> None:

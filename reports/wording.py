@@ -4,6 +4,7 @@ Conclusions are worded as evidence, never as proof. Sentences hold users' text a
 a format passes them through `printable`, and then through its own escaping.
 """
 
+import json
 import re
 import shlex
 from collections import Counter
@@ -15,7 +16,17 @@ from mutator.analysis.ranking import Standing, without_parameters
 from mutator.analysis.score import Score, score
 from mutator.analysis.suite import Suite
 from mutator.analysis.verdicts import is_lone_shard
-from mutator.matrix import Arguments, Explanation, Matrix, Mutant, Odds, Property, Status, Verdict
+from mutator.matrix import (
+    Arguments,
+    Cell,
+    Explanation,
+    Matrix,
+    Mutant,
+    Odds,
+    Property,
+    Status,
+    Verdict,
+)
 
 STATUS: dict[Status, str] = {
     "killed": "killed",
@@ -67,6 +78,11 @@ def printable_lines(text: str) -> list[str]:
 def log_safe(report: str) -> str:
     """A finished report, with no line that a GitHub log would take for a workflow command."""
     return _COMMAND_LINE.sub(r"\1\\x3a:", report)
+
+
+def log_safe_json(document: object) -> str:
+    """ASCII only and on one line, and with the same content when it is read back."""
+    return json.dumps(document, separators=(",", ":")).replace("##[", r"##\u005b") + "\n"
 
 
 def clip(text: str, most: int) -> str:
@@ -285,6 +301,28 @@ def survivor_reason(mutant: Mutant, names: Mapping[str, str] | None = None) -> s
                 "The generators are too narrow, or the mutant is equivalent."
             )
     return f"Survived: {count(len(mutant.passed), 'property')} ran this code and passed."
+
+
+def survivor_lines(mutant: Mutant, names: Mapping[str, str]) -> list[str]:
+    """A survivor in a few short, printable lines: its reason, its change and the evidence."""
+    changed = changed_lines(mutant)
+    old, new = ([line for line in changed if line[0] == sign] for sign in "-+")
+    lines = [survivor_reason(mutant, names)]
+    for side in (old, new):
+        lines += side if len(side) <= 5 else [*side[:4], f"{side[0][0]} ... ({len(side) - 4} more)"]
+    evidence = mutant.explanation or Explanation()
+    if evidence.kill:
+        lines.append(f"counterexample: {arguments(evidence.kill.counterexample)}")
+    if witness := evidence.witness:
+        lines += [witness.call, f"original: {witness.original}", f"mutant: {witness.mutant}"]
+    return [printable(clip(line, 300)) for line in lines]
+
+
+def catch_summary(cell: Cell, names: Mapping[str, str]) -> str:
+    """A catch in one short, printable line."""
+    on = f" on {clip(arguments(cell.counterexample), 300)}" if cell.counterexample else ""
+    failure = f": {clip(cell.failure.strip(), 200)}" if cell.failure else ""
+    return printable(f"{clip(names[cell.property], 200)}: {cell.outcome}{on}{failure}")
 
 
 def status_reason(mutant: Mutant, names: Mapping[str, str] | None = None) -> str:

@@ -1,0 +1,102 @@
+import pytest
+from msgspec.structs import replace
+
+from mutator.analysis.gates import distrust, failed_gates
+from mutator.matrix import Request, Shard
+from tests.analysis.matrices import drawn
+
+NAMED = {0: {"operator": "named"}}
+
+
+def gates(matrix, fail_under=None, baseline=None, strict=False):
+    return failed_gates(matrix, fail_under=fail_under, baseline=baseline, strict_properties=strict)
+
+
+@pytest.mark.parametrize("letter", ".-s")
+def test_a_named_mutant_that_nothing_catches_always_fails(letter):
+    [message] = gates(drawn({"p": letter + "."}, mutants=NAMED))
+    assert "'m0' at calc.py:1" in message
+    assert "m1" not in message
+
+
+@pytest.mark.parametrize("status", ["accepted", "pending"])
+def test_an_accepted_or_pending_named_mutant_fails_no_gate(status):
+    assert gates(drawn({"p": "."}, mutants={0: {"operator": "named", "status": status}})) == []
+
+
+def test_a_score_equal_to_the_threshold_passes():
+    matrix = drawn({"p": "k" * 29 + "." * 71})
+    assert gates(matrix, fail_under=29) == []
+    assert "29% (29 of 100 mutants)" in gates(matrix, fail_under=29.1)[0]
+
+
+def test_a_near_miss_is_not_rounded_up_to_the_threshold():
+    assert "66.66%" in gates(drawn({"p": "kk."}), fail_under=66.67)[0]
+
+
+def test_every_usable_property_must_kill_unless_it_is_weak():
+    rows = {"kills": "k", "crashes": "c", "absent": "-", "weak": ".", "skipped": "-"}
+    matrix = drawn(rows, properties={"weak": {"weak": True}, "skipped": {"unusable": "skipped"}})
+    [message] = gates(matrix, strict=True)
+    assert message.splitlines()[1:] == ["  'crashes'", "  'absent'"]
+    assert gates(matrix) == []
+
+
+@pytest.mark.parametrize("part", [{"first_kill": True}, {"shard": Shard(1, 2, "")}])
+def test_the_property_gate_blames_nobody_without_the_full_matrix(part):
+    [message] = gates(drawn({"first": "k", "second": "-"}, **part), strict=True)
+    assert "needs the full matrix" in message
+    assert "second" not in message
+
+
+def test_a_baseline_fails_on_new_survivors_and_lost_kills_only():
+    new, lost = gates(drawn({"p": "-.k.k"}), baseline=drawn({"p": ".k."}))
+    assert new == "New survivors since the baseline (1):\n  'm3' at calc.py:4"
+    assert lost == "Lost kills since the baseline (1):\n  'm1' at calc.py:2, which 'p' caught"
+
+
+def test_a_baseline_excuses_a_named_mutant_that_already_survived():
+    matrix = drawn({"p": "."}, mutants=NAMED)
+    assert gates(matrix, baseline=matrix) == []
+    assert "Named mutants" in gates(matrix, baseline=drawn({"p": "k"}, mutants=NAMED))[0]
+
+
+def test_renamed_properties_and_absent_mutants_lose_nothing():
+    assert gates(drawn({"renamed": "k"}), baseline=drawn({"p": "kkk."})) == []
+
+
+def test_deleting_a_property_loses_its_kills_but_leaving_it_out_does_not():
+    baseline, without = drawn({"a": "k", "b": "."}), drawn({"b": "."})
+    assert "Lost kills" in gates(without, baseline=baseline)[0]
+    assert gates(replace(without, request=Request(property_globs=("b",))), baseline=baseline) == []
+
+
+def test_a_long_list_is_cut_and_control_characters_are_escaped():
+    named = {index: {"operator": "named", "id": f"\x1b[2J{index}"} for index in range(25)}
+    [message] = gates(drawn({"p": "." * 25}, mutants=named))
+    assert message.endswith("and 5 more")
+    assert "\x1b" not in message
+
+
+@pytest.mark.parametrize(
+    ("rows", "fields", "reason"),
+    [
+        ({"p": "k", "q": "-"}, {"properties": {"q": {"unusable": "fails"}}}, "fail without"),
+        ({"p": "k", "q": "-"}, {"properties": {"q": {"unusable": "flaky"}}}, "flaky without"),
+        ({"p": "k", "q": "-"}, {"properties": {"q": {"unusable": "gives_up"}}}, "give up"),
+        ({"q": "-"}, {"properties": {"q": {"unusable": "skipped"}}}, "no usable properties"),
+        ({"p": ""}, {}, "no mutants"),
+        ({"p": "k-"}, {"mutants": {1: {"status": "pending"}}}, "1 of 2 mutants pending"),
+        ({"p": "k"}, {"complete": False}, "incomplete"),
+        ({"p": "f"}, {}, "could not be judged"),
+        ({"p": "-"}, {"mutants": {0: {"status": "error"}}}, "could not be judged"),
+    ],
+)
+def test_each_reason_for_distrust_is_given(rows, fields, reason):
+    [message] = distrust(drawn(rows, **fields))
+    assert reason in message
+
+
+def test_skips_starved_mutants_and_empty_shards_are_no_reason_for_distrust():
+    assert distrust(drawn({"p": "sx", "q": "--"}, properties={"q": {"unusable": "skipped"}})) == []
+    assert distrust(drawn({"p": ""}, shard=Shard(3, 3, ""))) == []

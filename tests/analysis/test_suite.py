@@ -1,0 +1,129 @@
+from collections import Counter
+from itertools import combinations, pairwise, product
+
+import pytest
+
+from mutator.analysis.bitsets import bitset
+from mutator.analysis.cover import smallest_cover
+from mutator.analysis.grid import Grid
+from mutator.analysis.suite import analyse_suite, unnoticed_bodies
+from tests.analysis.matrices import drawn, random_rows
+
+BROKEN_SORTS = {
+    "emptied": lambda xs: [],
+    "descending": lambda xs: sorted(xs, reverse=True),
+    "without-repeats": lambda xs: sorted(set(xs)),
+    "all-the-least": lambda xs: [min(xs)] * len(xs),
+}
+SORT_PROPERTIES = {
+    "ordered": lambda xs, result: all(a <= b for a, b in pairwise(result)),
+    "same multiset": lambda xs, result: Counter(xs) == Counter(result),
+    "same length": lambda xs, result: len(xs) == len(result),
+}
+
+
+def sort_matrix(*properties):
+    examples = list(product(range(3), repeat=3))
+    rows = {
+        name: "".join(
+            "." if all(SORT_PROPERTIES[name](xs, sort(xs)) for xs in examples) else "k"
+            for sort in BROKEN_SORTS.values()
+        )
+        for name in properties
+    }
+    return drawn(rows, mutants={index: {"id": name} for index, name in enumerate(BROKEN_SORTS)})
+
+
+def suite_of(rows, **fields):
+    return analyse_suite(Grid(drawn(rows, **fields)))
+
+
+def caught_sets(rows):
+    return {
+        prop: frozenset(f"m{index}" for index, letter in enumerate(row) if letter in "kct")
+        for prop, row in rows.items()
+    }
+
+
+def test_ordered_alone_lets_an_emptied_result_through():
+    assert sort_matrix("ordered").mutants[0].status == "survived"
+
+
+def test_same_length_is_implied_by_same_multiset_and_left_out():
+    suite = analyse_suite(Grid(sort_matrix(*SORT_PROPERTIES)))
+    assert suite.implications == (("same length", ("same multiset",)),)
+    assert (suite.smallest_set, suite.exact) == (("ordered", "same multiset"), True)
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_the_smallest_set_is_as_small_as_brute_force_finds(seed):
+    rows = random_rows(seed, 10, 30, "kc....")
+    caught = caught_sets(rows)
+    everything = frozenset().union(*caught.values())
+    least = next(
+        size
+        for size in range(11)
+        for chosen in combinations(caught.values(), size)
+        if frozenset().union(*chosen) == everything
+    )
+    suite = suite_of(rows)
+    assert frozenset().union(*(caught[prop] for prop in suite.smallest_set)) == everything
+    assert (len(suite.smallest_set), suite.exact) == (least, True)
+
+
+def test_a_search_that_runs_out_of_steps_says_so_and_still_covers():
+    pairs = [bitset(pair) for pair in combinations(range(12), 2)]
+    cover = smallest_cover(pairs, steps=5)
+    assert not cover.exact
+    assert all(pair & cover.chosen for pair in pairs)
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_implications_and_dominators_meet_their_definitions(seed):
+    rows = random_rows(seed, 7, 7, "kc...")
+    caught, suite = caught_sets(rows), suite_of(rows)
+    assert {
+        (weaker, caught[prop]) for weaker, stronger in suite.implications for prop in stronger
+    } == {
+        (weaker, others)
+        for weaker, own in caught.items()
+        for others in caught.values()
+        if own and own < others
+    }
+    catchers = {
+        mutant: {prop for prop in caught if mutant in caught[prop]}
+        for mutant in frozenset().union(*caught.values())
+    }
+    assert {mutant for group in suite.dominators for mutant in group} == {
+        mutant
+        for mutant, own in catchers.items()
+        if not any(others < own for others in catchers.values())
+    }
+
+
+def test_of_equal_properties_the_one_that_checks_is_kept():
+    suite = suite_of({"crashes": "cc.", "checks": "kk.", "idle": "...", "idler": "..."})
+    assert suite.equal_properties == (("crashes", "checks"),)
+    assert suite.smallest_set == ("checks",)
+    assert suite.implications == ()
+
+
+def test_mutants_with_the_same_catchers_are_alike():
+    assert suite_of({"a": "kkk..", "b": "k.c.."}).alike_mutants == (("m0", "m2"),)
+
+
+def test_easy_mutants_do_not_raise_the_dominator_score():
+    hard = suite_of({"a": "k..", "b": ".k."})
+    padded = suite_of({"a": "k..kkkk", "b": ".k.kk.."})
+    assert hard.dominator_score == padded.dominator_score == (2, 3)
+
+
+@pytest.mark.parametrize("part", [{"first_kill": True}, {"complete": False}])
+def test_part_of_a_matrix_says_nothing_of_the_suite(part):
+    assert suite_of({"a": "k"}, **part) is None
+
+
+def test_a_body_goes_unnoticed_only_if_it_ran_and_survived():
+    bodies = {index: {"operator": "body", "function": name} for index, name in enumerate("abc")}
+    matrix = drawn({"p": "k.-."}, mutants=bodies)
+    assert [mutant.function for mutant in unnoticed_bodies(matrix)] == ["b"]

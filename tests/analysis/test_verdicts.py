@@ -1,0 +1,102 @@
+import pytest
+
+from mutator.analysis.score import score
+from mutator.analysis.verdicts import conclude
+from mutator.matrix import Shard
+from tests.analysis.matrices import drawn, random_rows
+
+EVERY_VERDICT = {"kills": "k.c", "crashes": "ct.", "passes": "..s", "absent": "---", "bad": "kkk"}
+BAD = {"bad": {"unusable": "flaky"}}
+
+
+def verdicts(matrix):
+    return [prop.verdict for prop in matrix.properties]
+
+
+@pytest.mark.parametrize(
+    ("column", "status"),
+    [
+        ("kt", "killed"),
+        ("tc", "killed"),
+        ("t.", "timeout"),
+        ("s.", "survived"),
+        ("--", "not_reached"),
+        ("sx", "error"),
+        ("f-", "error"),
+    ],
+)
+def test_the_strongest_outcome_gives_the_status(column, status):
+    assert drawn(dict(zip("ab", column, strict=True))).mutants[0].status == status
+
+
+def test_only_a_failed_check_shows_that_a_property_can_fail():
+    assert verdicts(drawn(EVERY_VERDICT, properties=BAD)) == [
+        "can_fail",
+        "only_crashes",
+        "never_failed",
+        "reaches_nothing",
+        "unusable",
+    ]
+
+
+@pytest.mark.parametrize(
+    "part",
+    [{"complete": False}, {"shard": Shard(1, 2, "")}, {"mutants": {1: {"status": "pending"}}}],
+)
+def test_part_of_a_run_can_only_show_that_a_property_can_fail(part):
+    matrix = drawn(EVERY_VERDICT, properties=BAD, **part)
+    assert verdicts(matrix) == ["can_fail", None, None, None, "unusable"]
+
+
+def test_the_only_shard_of_a_run_is_the_whole_run():
+    assert verdicts(drawn({"a": "."}, shard=Shard(1, 1, ""))) == ["never_failed"]
+
+
+def test_first_kill_says_nothing_of_single_properties():
+    matrix = drawn(EVERY_VERDICT, properties=BAD, first_kill=True)
+    assert verdicts(matrix) == [None, None, None, None, "unusable"]
+    assert not any(prop.guards for prop in matrix.properties)
+
+
+def test_an_unusable_property_neither_kills_nor_reaches():
+    matrix = drawn({"bad": "k.k", "good": "--."}, properties=BAD)
+    assert [(mutant.status, mutant.why) for mutant in matrix.mutants] == [
+        ("not_reached", "not_reached"),
+        ("not_reached", "not_reached"),
+        ("survived", None),
+    ]
+
+
+def test_a_crash_guards_nothing():
+    functions = {index: {"function": name} for index, name in enumerate("zaabc")}
+    assert drawn({"p": "kkkc."}, mutants=functions).properties[0].guards == ("a", "z")
+
+
+@pytest.mark.parametrize("status", ["pending", "broke_import", "error", "accepted"])
+def test_a_status_that_cells_cannot_show_is_kept_and_not_scored(status):
+    matrix = drawn({"p": ".k"}, mutants={0: {"status": status}})
+    assert matrix.mutants[0].status == status
+    assert score(matrix.mutants) == (1, 1)
+
+
+def test_an_accepted_mutant_that_is_caught_is_reported_once():
+    matrix = conclude(drawn({"p": "t"}, mutants={0: {"status": "accepted", "note": "same"}}))
+    assert (matrix.mutants[0].status, matrix.mutants[0].note) == ("timeout", "")
+    [warning] = matrix.warnings
+    assert "'m0' is accepted" in warning
+
+
+def test_only_survivors_keep_their_reason():
+    reasons = {0: {"why": "unnoticed"}, 1: {"why": "unnoticed"}, 2: {"why": "unlucky"}}
+    matrix = drawn({"p": ".k-"}, mutants=reasons)
+    assert [mutant.why for mutant in matrix.mutants] == ["unnoticed", None, "unlucky"]
+
+
+def test_concluding_twice_changes_nothing():
+    matrix = drawn(random_rows(0, 3, 200, "kctsfx...----"))
+    assert conclude(matrix) == matrix
+
+
+def test_the_score_counts_timeouts_as_caught_and_unreached_mutants_as_missed():
+    assert score(drawn({"p": "kct.-s"}).mutants).percent == 60
+    assert score([]).percent is None
