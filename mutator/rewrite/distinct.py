@@ -6,37 +6,17 @@ scaffold that stands in for its surroundings. A change to a node too large for a
 only compared as text, and rests on its operator being valid by construction.
 """
 
-import hashlib
-import marshal
 import re
 from dataclasses import dataclass, field
-from types import CodeType
 
 import libcst as cst
 
 from mutator.rewrite.change import Change
-from mutator.rewrite.source import compile_quietly
+from mutator.rewrite.programs import Programs
 from mutator.rewrite.syntax import NUMBERS, enclosing_function, is_condition, is_elif
 from mutator.rewrite.tree import Place, Tree
 
 MAX_PIECE_TOKENS = 400
-
-
-def fingerprint(text: str) -> bytes | None:
-    """Equal for texts that compile to the same code, and None for one that does not compile."""
-    try:
-        code = compile_quietly(text)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return None
-    # Marshalled, 1, 1.0 and True differ. Version 2 does not record which objects are shared.
-    return hashlib.sha256(marshal.dumps(_without_positions(code), 2)).digest()
-
-
-def _without_positions(code: CodeType) -> CodeType:
-    constants = tuple(
-        _without_positions(each) if type(each) is CodeType else each for each in code.co_consts
-    )
-    return code.replace(co_consts=constants, co_linetable=b"", co_firstlineno=1)
 
 
 @dataclass
@@ -45,7 +25,12 @@ class _Piece:
     end: int
     before: str
     after: str
-    seen: set[bytes | None] = field(default_factory=set)
+    seen: Programs = field(default_factory=Programs)
+
+    def add(self, source: str, start: int, end: int, text: str) -> bool:
+        """Whether it compiles with this edit, and to a new program."""
+        code = source[self.start : start] + text + source[end : self.end]
+        return self.seen.add(self.before + code + self.after)
 
 
 class Distinct:
@@ -69,20 +54,15 @@ class Distinct:
         piece = self._piece(_outermost_small(change.subject))
         if piece is None or not piece.start <= start <= end <= piece.end:
             return True
-        code = self._text[piece.start : start] + text + self._text[end : piece.end]
-        program = fingerprint(piece.before + code + piece.after)
-        is_new = program is not None and program not in piece.seen
-        piece.seen.add(program)
-        return is_new
+        return piece.add(self._text, *edit)
 
     def _piece(self, place: Place | None) -> _Piece | None:
         if place is None:
             return None
         if place not in self._pieces:
             piece = _cut(place)
-            original = fingerprint(piece.before + self._text[piece.start : piece.end] + piece.after)
-            piece.seen.add(original)
-            self._pieces[place] = piece if original else None
+            compiles = piece.add(self._text, piece.start, piece.start, "")
+            self._pieces[place] = piece if compiles else None
         return self._pieces[place]
 
     def _orphans_nonlocal(self, change: Change) -> bool:
@@ -93,13 +73,11 @@ class Distinct:
         functions = [up for up in change.subject.ancestors() if type(up.node) is cst.FunctionDef]
         if not functions or not _may_bind(change.subject):
             return False
-        outer = _cut(functions[-1])
-        code = source[outer.start : change.start] + change.text + source[change.end : outer.end]
-        return fingerprint(outer.before + code + outer.after) is None
+        return not _cut(functions[-1]).add(source, change.start, change.end, change.text)
 
 
 def _may_bind(place: Place) -> bool:
-    if isinstance(place.node, cst.BaseExpression):
+    if isinstance(place.node, cst.BaseExpression | cst.Expr | cst.Raise | cst.Assert):
         return ":=" in place.text
     return True
 

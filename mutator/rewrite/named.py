@@ -1,6 +1,5 @@
 """Turns the descriptions of named mutants into edits of the real source."""
 
-import ast
 import os
 from collections.abc import Sequence
 from itertools import pairwise
@@ -11,7 +10,6 @@ import libcst as cst
 from mutator.errors import UsageError
 from mutator.mutation import Edit, Mutation, apply_edits
 from mutator.rewrite.change import became, dropped
-from mutator.rewrite.distinct import fingerprint
 from mutator.rewrite.left_alone import is_overload
 from mutator.rewrite.matching import Match, closest_match, find_matches, match_text
 from mutator.rewrite.named_file import (
@@ -21,11 +19,12 @@ from mutator.rewrite.named_file import (
     read_entries,
     suggestion,
 )
+from mutator.rewrite.programs import Programs
 from mutator.rewrite.replacing import replace_match
 from mutator.rewrite.snippet import parse_snippet
-from mutator.rewrite.source import SourceFile, compile_quietly, parse_quietly, read_source
+from mutator.rewrite.source import SourceFile, compile_quietly, read_source
 from mutator.rewrite.syntax import body_statements, excerpt, statements
-from mutator.rewrite.tree import Place, Tree, deep_recursion
+from mutator.rewrite.tree import Place, Tree
 
 _LINES_LISTED = 8
 
@@ -224,6 +223,6 @@ def _changes_code(source: SourceFile, edits: list[Edit]) -> bool:
             f"with `replace` in place, {source.path} does not compile: {error.msg}, "
             f"at line {error.lineno}.\n  Write code that is valid where `find` matched."
         ) from None
-    with deep_recursion():
-        same_tree = ast.dump(parse_quietly(mutated)) == ast.dump(parse_quietly(source.text))
-    return not same_tree and fingerprint(mutated) != fingerprint(source.text)
+    programs = Programs()
+    programs.add(source.text)
+    return programs.add(mutated)

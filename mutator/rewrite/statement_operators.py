@@ -123,7 +123,7 @@ def _introduces_name(node: cst.Assign | cst.AnnAssign, place: Place) -> bool:
     ]
     first = place.tree.first_mentions
     return any(
-        isinstance(part.node, cst.Name) and first[part.function, part.node.value] is part
+        isinstance(part.node, cst.Name) and first.get((part.function, part.node.value)) is part
         for part in unpacked
     )
 
