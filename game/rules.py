@@ -50,7 +50,8 @@ def place_apple(state: State) -> State:
     free_cells = state.width * state.height - len(state.snake)
     if free_cells == 0:
         return state
-    random = Random(state.seed)
+    # A mutant without the seed would play a different game in every run.
+    random = Random(state.seed)  # pragma: no mutate
     # Count that many cells along the rows, and one more for each cell of the snake on the way.
     index = random.randrange(free_cells)
     for taken in sorted(y * state.width + x for x, y in state.snake):
@@ -133,7 +134,7 @@ def toggle_pause(state: State) -> State:
 
 def update(state: State, action: Action) -> State:
     if action is RESTART:
-        return new_game(state.seed)
+        return new_game(state.seed)  # pragma: no mutate
     if action is TOGGLE_PAUSE:
         return toggle_pause(state)
     if state.status is not PLAYING:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 import pytest
 
 from game.rules import advance, new_game, update
-from game.state import FRAME, Action, State
+from game.state import FRAME, TICK, Action, State
 from properties.drawing import draw
 from properties.generators import GAME_SEED
 from properties.oracle import lap
@@ -14,15 +14,16 @@ from properties.oracle import lap
 Frames = Iterator[tuple[str, str]]
 
 
-@pytest.hookimpl(optionalhook=True)
 def pytest_mutator_picture(item: pytest.Item, arguments: dict[str, object]) -> Frames | None:
     match arguments:
-        case {"state": state, "actions": actions}:
-            return play(state, actions)
+        case {"start": start, "actions": actions}:
+            return play(start, actions)
         case {"actions": actions}:
             return play_new_game(actions)
         case {"first": first, "second": second}:
             return play_new_game(first + second)
+        case {"turns": turns}:
+            return play_new_game([*turns, TICK, TICK, TICK])
         case {"corridor": corridor, "frames": frames}:
             return play(corridor, [FRAME] * frames)
         case {"ring": ring}:

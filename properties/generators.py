@@ -11,6 +11,7 @@ moves = gen.sampled_from([TICK, TICK, TICK, UP, DOWN, LEFT, RIGHT])
 games = gen.lists(moves, length=40)
 
 any_action = gen.sampled_from([*Command, *Direction])
+seeds = gen.below(2**32)
 
 
 def playing(width: int, height: int, snake: tuple[Cell, ...]) -> State:
@@ -73,5 +74,5 @@ def rings(draw) -> State:
 def corridors(draw) -> State:
     """One move before the third apple, which speeds the game up."""
     return playing(20, 1, ((2, 0), (1, 0), (0, 0)))._replace(
-        score=2, apple=(3, 0), frames=draw(gen.below(6)), seed=draw(gen.below(1000))
+        score=2, apple=(3, 0), frames=draw(gen.below(6)), seed=draw(seeds)
     )

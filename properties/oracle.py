@@ -1,7 +1,7 @@
 """What the game should do, worked out another way than the game does it."""
 
-from game.state import OVER, PLAYING, TICK, Action, State
-from properties.geometry import heading, neighbour
+from game.state import OVER, PLAYING, TICK, Action, Direction, State
+from properties.geometry import REVERSE, heading, neighbour
 from properties.invariants import violations
 
 
@@ -17,6 +17,16 @@ def advance_spec(state: State) -> State:
         moved = state._replace(snake=grown[:-1])
     fatal = {"snake-in-bounds", "snake-no-overlap"}.intersection(violations(moved))
     return state._replace(status=OVER) if fatal else moved
+
+
+def route_spec(direction: Direction, turns: list[Direction]) -> list[Direction]:
+    """The next three moves, after these turns: only the first two real turns count."""
+    route = [direction]
+    for turn in turns:
+        if turn not in (route[-1], REVERSE[route[-1]]):
+            route.append(turn)
+    taken = route[1:3] or route
+    return [taken[0], taken[-1], taken[-1]]
 
 
 def pace_spec(score: int) -> int:

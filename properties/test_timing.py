@@ -6,10 +6,10 @@ as good as its examples: these start one move before the speed-up.
 
 from itertools import pairwise
 
-from game.rules import history
+from game.rules import history, moves_every
 from game.state import FRAME, State
 from mutator.check import for_all, gen
-from properties.generators import corridors
+from properties.generators import corridors, playing
 from properties.oracle import pace_spec
 
 
@@ -28,3 +28,10 @@ def test_steps_are_even(corridor, frames):
     states = history(corridor, [FRAME] * frames)
     moves = move_frames(states)
     assert move_gaps(moves) == [pace_spec(states[move].score) for move in moves[:-1]]
+
+
+@for_all(score=gen.integers(0, 20))
+def test_pace_follows_the_score(score):
+    start = playing(20, 1, ((0, 0),))._replace(score=score)
+    assert moves_every(score) == pace_spec(score)
+    assert move_frames(history(start, [FRAME] * 6))[:1] == [pace_spec(score)]
