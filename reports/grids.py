@@ -10,14 +10,15 @@ from mutator.analysis.score import score
 
 from . import wording
 from .overview import MOST_ROWS, PASSED, Overview
-from .page import GAP, Page, column_width
+from .page import GAP, NARROWEST, Page, column_width
 
 EVERYTHING = "see the html or csv report"
 
 _MOST_BLOCKS = 4  # tables, one under another, when the columns do not fit in one
-_HEAD_WIDTH = 10
+_HEAD_WIDTH = 7  # short words share a line up to this
+_HEAD_WORD = re.compile(r"(?:\.py\b|[^-_.:/ ]){1,10}[-_.:/ ]{0,2}|.", re.DOTALL)
 _HEAD_LINES = 4
-_LABEL_SHARE = 0.4  # of the page
+_LABEL_SHARES = (0.35, 0.4)  # the least and the most of the page that long names get
 
 
 class _Column(NamedTuple):
@@ -56,7 +57,7 @@ def function_matrix(page: Page, view: Overview) -> None:
     # The functions with most survivors come first, so that they are not the ones that get cut.
     by_name = {view.function_names[function]: bits for function, bits in view.generated.items()}
     columns = [column(name, by_name[name]) for name, *_ in view.function_rows()]
-    shown = _blocks(page, view, columns, "caught in any way, of all", left=False)
+    shown = _blocks(page, view, columns, "caught by any", left=False)
     page.say(
         "3/8: its check failed on 3 of the 8 mutants that it reached there. "
         f"Blank: {wording.absent_cell(view.matrix)}.",
@@ -79,56 +80,65 @@ def _blocks(
     page: Page, view: Overview, columns: Sequence[_Column], total: str, *, left: bool
 ) -> int:
     """Writes as many columns as the blocks hold, and returns how many that was."""
-    rows = view.rows_for(union(column.mutants for column in columns))
-    labels = [total, *map(view.label, rows)]
-    room = page.width - min(column_width(labels), int(page.width * _LABEL_SHARE))
-    blocks: list[list[_Column]] = [[]]
-    used = 0
-    for column in columns:
-        width = GAP + column_width([*_head(column.title), *map(column.cell, rows), column.total])
-        if blocks[-1] and used + width > room:
-            if len(blocks) == (_MOST_BLOCKS if len(view.rows) <= MOST_ROWS else _MOST_BLOCKS // 2):
-                break
+    many_rows = len(view.rows) > MOST_ROWS
+    blocks = _split(page, view, columns)[: _MOST_BLOCKS // 2 if many_rows else _MOST_BLOCKS]
+    for block in blocks:
+        mutants = union(column.mutants for column in block)
+        rows = view.rows_for(mutants)
+        if many_rows:
+            rows = [row for row in rows if row.caught & mutants]
+        elif len(blocks) > 1:
+            rows = [row for row in rows if row.reached & mutants]
+        _block(page, view, block, rows, total, left=left)
+        reaching = sum(bool(row.reached & mutants) for row in view.rows)
+        page.more(reaching, len(rows), "row", EVERYTHING)
+        page.gap()
+    return sum(map(len, blocks))
+
+
+def _split(page: Page, view: Overview, columns: Sequence[_Column]) -> list[list[_Column]]:
+    """Blocks of columns that fit the page. To keep them all in one, long names give way."""
+    widths = [
+        GAP + column_width([*_head(column.title), *map(column.cell, view.rows), column.total])
+        for column in columns[: page.width * _MOST_BLOCKS // GAP]  # no more could ever fit
+    ]
+    least, most = (round(page.width * share) for share in _LABEL_SHARES)
+    if sum(widths) + least <= page.width:
+        return [list(columns)]
+    room = page.width - min(max(column_width(map(view.label, view.rows)), NARROWEST), most)
+    blocks: list[list[_Column]] = []
+    used = room
+    for column, width in zip(columns, widths, strict=False):
+        if used + width > room:
             blocks.append([])
             used = 0
         blocks[-1].append(column)
         used += width
-    for block in blocks:
-        _block(page, view, block, total, left=left, only_reaching=len(blocks) > 1)
-    return sum(map(len, blocks))
+    return blocks
 
 
 def _block(
     page: Page,
     view: Overview,
     columns: Sequence[_Column],
+    rows: Sequence[Standing],
     total: str,
     *,
     left: bool,
-    only_reaching: bool,
 ) -> None:
-    mutants = union(column.mutants for column in columns)
-    rows = view.rows_for(mutants)
-    if len(view.rows) > MOST_ROWS:
-        rows = [row for row in rows if row.caught & mutants]
-    elif only_reaching:
-        rows = [row for row in rows if row.reached & mutants]
     titles = [["property"], *(_head(column.title) for column in columns)]
     height = max(map(len, titles))
     head = list(zip(*([""] * (height - len(lines)) + lines for lines in titles), strict=True))
     body = [[view.label(row), *(column.cell(row) for column in columns)] for row in rows]
     body.append([f"({total})", *(column.total for column in columns)])
     page.table(head, body, left=len(titles) if left else 1)
-    reaching = sum(bool(row.reached & mutants) for row in view.rows)
-    page.more(reaching, len(rows), "row", EVERYTHING)
-    page.gap()
 
 
 def _head(title: str) -> list[str]:
     """A name over several short lines, broken after its punctuation."""
     lines = [""]
-    for word in re.findall(rf"[^-_.:/ ]{{1,{_HEAD_WIDTH}}}[-_.:/ ]{{0,2}}|.", title, re.DOTALL):
-        if lines[-1].strip("_") and len(lines[-1] + word) > _HEAD_WIDTH - 2:
+    for word in _HEAD_WORD.findall(title):
+        if lines[-1].strip("_") and len(lines[-1] + word) > _HEAD_WIDTH:
             lines.append("")
         lines[-1] += word
     if len(lines) > _HEAD_LINES:

@@ -62,7 +62,7 @@ def _named(page: Page, view: Overview) -> None:
         _catches(page, view, mutant.id, catches)
         picture = next((cell.picture for cell in catches[:1] if cell.picture), None)
         if picture and pictures_left:
-            draw(page, picture, view.matrix.drawings, indent=2, most=12)
+            draw(page, picture, view.matrix.drawings, indent=2, most=16)
             pictures_left -= 1
     page.more(len(view.named), _MOST_NAMED, "named mutant", "`mutator show MUTANT` shows any")
 

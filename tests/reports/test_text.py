@@ -73,6 +73,17 @@ def test_parametrised_items_are_folded_only_when_there_are_many(items, row):
     assert re.search(rf"{re.escape(row)} +killed\n", render(matrix))
 
 
+def test_six_long_mutant_names_share_one_table_with_long_property_names():
+    names = ["wrong-turn-check", "no-walls", "forgotten-queue", "queue-accepts-reversal"]
+    names += ["tempting-frame-rule", "old-snake-collision"]
+    mutants = {index: {"id": name, "operator": "named"} for index, name in enumerate(names)}
+    rows = {"test_invariant[queued-not-reversed]": "ccckkk", "test_" + "long" * 20: "......"}
+    report = flowed(render(drawn(rows, mutants=mutants)))
+    assert (
+        "test_invariant[queued-not-reversed] crashed crashed crashed killed killed killed" in report
+    )
+
+
 def test_a_large_report_is_cut_and_says_where():
     report = render(SAMPLES["large"])
     assert len(report.splitlines()) < 1000
