@@ -1,6 +1,6 @@
 // The matrix on screen and on paper. Only the cells near the view exist, however many there are.
 
-const BLOCK = 8; // The window moves by this many rows or columns at a time.
+const BLOCK = 4; // The window moves by this many rows or columns at a time.
 const PRINTED = { rem: 11, width: 700, mostCells: 30_000 };
 
 const ARROWS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
@@ -128,16 +128,26 @@ function onGridKey(event) {
   event.preventDefault();
 }
 
+/** A cell gets its address and its tooltip only as it is pointed at or clicked. */
+function linkCell({ target }) {
+  const [row, column] = positionOf(target);
+  const [property, mutant] = [axes.rows[row], axes.columns[column]?.mutant];
+  if (!property || !mutant) return;
+  const link = byId(cellId(row, column)).firstChild;
+  link.href = linkTo({ property, mutant });
+  link.title = `${property.name}\n${mutant.name}\n${link.ariaLabel}`;
+}
+
 /** A function's total has no details of its own: it opens into that function's mutants. */
 function onGridClick(event) {
-  const position = event.target.closest("[aria-colindex]")?.getAttribute("aria-colindex");
-  const group = axes.columns[position - 2]?.mutants;
-  if (!group) return;
+  const [row, total] = positionOf(event.target);
+  const group = axes.columns[total]?.mutants;
+  if (!group) return linkCell(event);
   controls.grouping.value = "function";
   layOutGrid();
   const column = axes.columns.findIndex(({ mutant }) => mutant === group[0]);
   gridBox.scrollLeft = column * sizes.column;
-  moveCursor(cursor.row, column);
+  moveCursor(row, column);
 }
 
 // Paper.

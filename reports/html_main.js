@@ -42,6 +42,7 @@ byId("controls").addEventListener("input", layOutGrid);
 byId("controls").addEventListener("submit", (event) => event.preventDefault());
 gridBox.addEventListener("scroll", drawGrid);
 gridBox.addEventListener("keydown", onGridKey);
+gridBox.addEventListener("pointerover", linkCell);
 gridBox.addEventListener("click", onGridClick);
 // The cells come and go as the grid scrolls, so it is the grid that holds the focus.
 gridBox.addEventListener("focusin", () => gridBox.focus({ preventScroll: true }));

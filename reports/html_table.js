@@ -3,6 +3,7 @@
 // Row -1 holds the mutants' names, and column -1 the properties'.
 
 const cellId = (row, column) => `cell_${row}_${column}`;
+const positionOf = (node) => node?.closest("[id^=cell_]")?.id.split("_").slice(1).map(Number) ?? [];
 
 /** Sizes in pixels. Few columns get roomy cells, for slides. */
 function measure({ rows, columns, grouping }, rem, width) {
@@ -14,7 +15,7 @@ function measure({ rows, columns, grouping }, rem, width) {
   return {
     row: Math.round(1.625 * rem),
     column: Math.round((roomy ? 2.75 : 1.625) * rem),
-    names: Math.round(Math.min(longest(rows, 48) * character + 3.5 * rem, width / 2)),
+    names: Math.round(Math.min(Math.max(longest(rows, 48), 16) * character + 3.5 * rem, width / 2)),
     slant,
     labels: Math.round(0.72 * slant + 1.25 * rem),
     margin: Math.round(Math.max(0.72 * slant, 9 * rem)),
@@ -71,7 +72,7 @@ function headRows(axes, shown) {
     tableRow(
       aside("statuses"),
       corner(
-        element("span", {}, route.quiz ? "Who catches what?" : "All properties together"),
+        element("span", {}, route.quiz ? "Who catches what?" : "All together"),
         data.judgesProperties && !route.quiz && element("span", { class: "tally" }, "kills"),
       ),
       columns.map((column) => (totals ? caughtTotal(column.mutants) : statusCell(column.mutant))),
@@ -125,11 +126,13 @@ function bodyRow(axes, row, shown) {
   );
   const cells = shown.map((column) => {
     const { mutant, mutants: group } = axes.columns[column];
-    return element(
-      "td",
-      { id: cellId(row, column), role: "gridcell", "aria-colindex": column + 2 },
-      mutant ? outcomeLink(property, mutant) : functionTotal(property, group),
-    );
+    const cell = document.createElement("td");
+    cell.id = cellId(row, column);
+    cell.role = "gridcell";
+    cell.ariaColIndex = column + 2;
+    if (mutant) cell.append(OUTCOME_LINKS[shownOutcome(property, mutant)].cloneNode(true));
+    else cell.append(functionTotal(property, group));
+    return cell;
   });
   // The verdict is at the far end of the row, so it waits until that end is in the window.
   const verdict = judged && !property.kills && shown.at(-1) === axes.columns.length - 1;
@@ -142,21 +145,13 @@ function bodyRow(axes, row, shown) {
   );
 }
 
-function outcomeLink(property, mutant) {
-  const outcome = shownOutcome(property, mutant);
-  const { sign, word } = OUTCOMES[outcome];
-  return element(
-    "a",
-    {
-      class: `sign ${outcome}`,
-      href: linkTo({ property, mutant }),
-      tabindex: -1,
-      title: `${property.name}\n${mutant.name}\n${word}`,
-      "aria-label": word,
-    },
-    sign,
-  );
-}
+/** Copied, since that is quicker than building thousands. `linkCell` fills in the rest. */
+const OUTCOME_LINKS = Object.fromEntries(
+  Object.entries(OUTCOMES).map(([outcome, { sign, word }]) => [
+    outcome,
+    element("a", { class: `sign ${outcome}`, tabindex: -1, "aria-label": word }, sign),
+  ]),
+);
 
 function functionTotal(property, group) {
   const outcomes = group.map((mutant) => outcomeOf(property, mutant));
