@@ -27,6 +27,7 @@ _TABLE_BYTES = 8_000
 _LIST_BYTES = 3_000
 _MOST_COLUMNS = 12
 _PLAIN_WORD = re.compile(r"\(?[^\W_]+(?:['-][^\W\d_]+|[.,/]\d+)*%?\)?")
+_LIST_NUMBER = re.compile(r"^(\d+)(?=[.)](?: |$))")
 
 _Item = TypeVar("_Item")
 
@@ -200,7 +201,7 @@ def _prose(sentence: str) -> str:
     for word in printable(clip(sentence, 600)).split():
         core = word.rstrip(".,:;")
         words.append(word if _PLAIN_WORD.fullmatch(core) else _code(core) + word[len(core) :])
-    return " ".join(words)
+    return _LIST_NUMBER.sub(r"\1\\", " ".join(words))
 
 
 def _code(text: str, most: int = 200) -> str:

@@ -98,7 +98,7 @@ def markdown_tokens(matrix):
     "text",
     [
         *("<b>@someone</b>", "[a](www.example.com)", "![a](b)", "#12", ":smile:", "$x$", "&amp;"),
-        *("a|b", "a\\|b", "*a*", "~~a~~", "`a", "a` <b> `", "```\n# a\n```", "a\\"),
+        *("a|b", "a\\|b", "*a*", "~~a~~", "`a", "a` <b> `", "```\n# a\n```", "a\\", "7. @a"),
     ],
 )
 def test_users_text_is_only_ever_code_in_markdown(text):
