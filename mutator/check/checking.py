@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
 from .arguments import require_callable, require_int
@@ -19,6 +19,8 @@ from .source import Discarded, Example, Source
 __tracebackhide__ = True
 
 T = TypeVar("T")
+
+_SHORT = 12  # draws; a longer example is unlikely to come up twice
 
 
 def check(
@@ -58,6 +60,7 @@ class Checker(Generic[T]):
     call: Callable[[T], None]
     settings: settings
     on_step: Callable[[Example], None] | None = None
+    _passing: list[list[int]] = field(default_factory=list)  # shrinking need not try these again
 
     def explore(self, seed: int) -> Result[T]:
         """Try fresh examples."""
@@ -74,6 +77,8 @@ class Checker(Generic[T]):
                 raise _Stop
             if names := take_classes():
                 classes.update(names)
+            if len(source.draws) <= _SHORT:
+                self._passing.append(source.draws)
             passed += 1
             return True
 
@@ -110,6 +115,8 @@ class Checker(Generic[T]):
         return None
 
     def _shrink(self, run: int, source: Source, first: Failure) -> Failed[T] | Flaky[T]:
+        example, limit = source.example(), self.settings.shrink_limit
+        passing = set(map(tuple, self._passing)) - {example.draws}
         latest, calls = first, 0
 
         def still_fails(candidate: Source) -> bool:
@@ -118,6 +125,8 @@ class Checker(Generic[T]):
                 value = self.build(candidate)
             except Exception as error:  # edited draws can lead a generator where chance did not
                 raise Discarded("The generator raised on this candidate.") from error
+            if tuple(candidate.draws) in passing:
+                return False
             calls += 1
             failure = self._failure(value)
             if failure is None or failure.way != first.way:
@@ -125,7 +134,6 @@ class Checker(Generic[T]):
             latest = failure
             return True
 
-        example, limit = source.example(), self.settings.shrink_limit
         shrunk = shrink(
             example,
             still_fails,

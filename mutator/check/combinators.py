@@ -116,7 +116,14 @@ def tuples(*gens: Gen[Any]) -> Gen[tuple[Any, ...]]:
     """A tuple with one value of each generator."""
     for gen in gens:
         require_gen("tuples", gen)
-    return Gen(lambda source: tuple([source.draw(gen) for gen in gens]), "tuples", *gens)
+
+    def make(source: Source) -> tuple[Any, ...]:
+        values = []
+        for gen in gens:  # a comprehension would cost a call of its own
+            values.append(source.draw(gen))
+        return tuple(values)
+
+    return Gen(make, "tuples", *gens)
 
 
 def composite(function: Callable[Concatenate[Draw, P], T]) -> Callable[P, Gen[T]]:

@@ -113,10 +113,10 @@ def _items(
 
     def propose_length(source: Source) -> int:
         if length is None:
-            # Mostly short, since those are quick and find most bugs; one in four may be long.
-            bits = source.random()
-            spare = min(source.room if bits & 3 == 0 else source.room // 8 + 3, source.room)
-            return min_size + (bits >> 2) % (min(spare, most - min_size) + 1)
+            # Mostly short, since those are quick and find most bugs; one in six may be long.
+            bits, room = source.random(), source.room
+            spare = room // 16 + 3 if bits % 6 else room
+            return min_size + bits // 6 % (min(spare, room, most - min_size) + 1)
         if not isinstance(length, Gen):
             return length
         # The flags of the items record the length, so its own draws are kept out of the example.
@@ -130,38 +130,42 @@ def _items(
         wanted, room = propose_length(source), source.room
         if wanted > 1:  # or else lists of lists of lists would be huge
             source.room = min(room, max(room // wanted, isqrt(room) + 1))
+        try:
+            # No item can be refused here: it need not be distinct, and no recursion is open.
+            items = source.repeat(elements, wanted) if key is None and not source.fuel else None
+            return one_by_one(source, wanted) if items is None else items
+        finally:
+            source.room = room
+
+    def one_by_one(source: Source, wanted: int) -> list[T]:
         more, draw, draws = source.more, source.draw, source.draws
         items: list[T] = []
         keys: set[object] = set()
         count = repeats = 0
-        try:
-            while True:
-                mark = len(draws)
-                if not more(count < wanted, count < min_size or count == most):
-                    return items
-                try:
-                    item = draw(elements)
-                except TooDeep:
-                    if count < min_size:
-                        raise
+        while more(count < wanted, count < min_size or count == most):
+            mark = len(draws) - 1
+            try:
+                item = draw(elements)
+            except TooDeep:
+                if count < min_size:
+                    raise
+                source.reject(mark)
+                wanted = count
+                continue
+            if key is not None:
+                keys.add(key(item))
+                if len(keys) == count:
                     source.reject(mark)
-                    wanted = count
+                    source.room += 1  # the short items may all be taken
+                    repeats += 1
+                    if repeats >= _REPEATS and count >= min_size and length is None:
+                        wanted = count
+                    elif repeats > TRIES + 50 * count:
+                        raise Discarded(f"{name}: found only {count} distinct items.")
                     continue
-                if key is not None:
-                    keys.add(key(item))
-                    if len(keys) == count:
-                        source.reject(mark)
-                        source.room += 1  # short items may all be taken
-                        repeats += 1
-                        if repeats >= _REPEATS and count >= min_size and length is None:
-                            wanted = count
-                        elif repeats > TRIES + 10 * count:
-                            raise Discarded(f"{name}: found only {count} distinct items.")
-                        continue
-                    repeats = 0
-                items.append(item)
-                count += 1
-        finally:
-            source.room = room
+                repeats = 0
+            items.append(item)
+            count += 1
+        return items
 
     return make

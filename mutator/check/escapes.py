@@ -3,6 +3,8 @@
 Each returns at its first gain, since the cheap passes will do better from there.
 """
 
+import sys
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice, pairwise
 
@@ -11,8 +13,9 @@ from .pruning import body
 from .search import Search, Step
 from .trace import FLAG, Span
 
-_NEARBY = 4  # how many numbers away a partner may be
-_BLOCK = 4  # the most draws, or items, that are deleted blindly
+_NEARBY = 2  # how many of the nearest numbers are tried as a partner
+_REACH = 12  # how many numbers away an edit may be made up for
+_BLOCK = 4  # the most draws, or parts, that are deleted blindly
 _REPLAYS = 250  # for one blind pass, or a long example that is already minimal would take them all
 
 _Edit = tuple[Sequence[int], Span | None]
@@ -30,27 +33,32 @@ def _items(search: Search) -> list[Span]:
 
 
 def _alike(search: Search, index: int, others: Iterable[int]) -> list[int]:
-    """The nearest draws that could be the same kind of thing as this one."""
+    """The draws that could be the same kind of thing as this one, the nearest first."""
     count = search.choices[index].count
 
     def is_alike(other: int) -> bool:
         others_count = search.choices[other].count
         return others_count == count or min(count, others_count) > FEW
 
-    return sorted(filter(is_alike, others), key=lambda other: abs(other - index))[:_NEARBY]
+    return sorted(filter(is_alike, others), key=lambda other: abs(other - index))
 
 
-def _pairs(search: Search) -> Iterator[tuple[int, int]]:
+def _pairs(search: Search, *, nonzero: bool) -> Iterator[tuple[int, int]]:
     for position, first in enumerate(search.numbers):
         if search.draws[first]:
-            for second in _alike(search, first, search.numbers[position + 1 :][: 8 * _NEARBY]):
+            later = search.numbers[position + 1 :][:_REACH]
+            alike = _alike(
+                search, first, (one for one in later if search.draws[one] or not nonzero)
+            )
+            for second in dict.fromkeys(alike[:_NEARBY] + alike[-1:]):
                 yield first, second
 
 
 def _wrapped(search: Search, index: int, offset: int) -> int | None:
-    """The draw at an offset, which goes round the ends of its range as machine integers do."""
+    """The draw at an offset. In the range of a machine integer, that goes round the ends."""
     choice = search.choices[index]
-    draws = (choice.draw_at(offset + turn * choice.count) for turn in (0, -1, 1))
+    turns = (0, -1, 1) if choice.count in (2**8, 2**16, 2**32, 2**64) else (0,)
+    draws = (choice.draw_at(offset + turn * choice.count) for turn in turns)
     return next((draw for draw in draws if draw is not None), None)
 
 
@@ -61,8 +69,8 @@ def merge_into_neighbour(search: Search) -> None:
         for item in _items(search):
             inside = [index for index in search.numbers if item.start <= index < item.end]
             outside = [index for index in search.numbers if not item.start <= index < item.end]
-            for index in filter(search.draws.__getitem__, inside[-_NEARBY:]):
-                for other in _alike(search, index, outside):
+            for index in filter(search.draws.__getitem__, inside[-_BLOCK:]):
+                for other in _alike(search, index, outside)[:_NEARBY]:
                     merged = _wrapped(search, other, search.offset(other) + search.offset(index))
                     if merged is not None:
                         yield _without(search, item.start, item.end, {other: merged})
@@ -82,34 +90,63 @@ def _without(search: Search, start: int, end: int, changes: dict[int, int]) -> _
     return draws, within
 
 
+def swap_numbers(search: Search) -> None:
+    """Swap two numbers that are out of order, wherever in the value they are."""
+    for first, second in _pairs(search, nonzero=False):
+        offsets = {first: search.offset(second), second: search.offset(first)}
+        if search.draws[second] < search.draws[first] and shift(search, offsets):
+            return
+
+
 def lower_pairs(search: Search) -> None:
     """Lower two numbers by the same amount, which keeps their difference."""
-    any(_slide(search, first, second, 1) for first, second in _pairs(search))
+    any(_slide(search, first, second, 1) for first, second in _pairs(search, nonzero=True))
 
 
 def move_value(search: Search) -> None:
     """Lower a number and raise a later one as much, which keeps their sum."""
-    any(_slide(search, first, second, -1) for first, second in _pairs(search))
+    any(_slide(search, first, second, -1) for first, second in _pairs(search, nonzero=False))
 
 
 def _slide(search: Search, first: int, second: int, direction: int) -> bool:
     start, partner, before = search.offset(first), search.offset(second), search.shrinks
-    sign = -1 if start < 0 else 1
-    if direction == 1 and partner == 0:
-        return False
+    sign, choice = -1 if start < 0 else 1, search.choices[second]
+
+    def partner_at(distance: int) -> int:
+        return partner + direction * (sign * distance - start)
 
     def move_to(distance: int) -> Step:
-        moved = sign * distance - start
-        if second >= len(search.draws):
-            return Step.REFUSED
-        draw = _wrapped(search, second, partner + direction * moved)
-        offset = partner if draw is None else search.choices[second].offset(draw)
-        return shift(search, {first: sign * distance, second: offset})
+        return shift(search, {first: sign * distance, second: partner_at(distance)})
 
-    # If neither all the way nor one step works, the steps between are not worth their replays.
-    if not move_to(0) and move_to(abs(start) - 1):
-        bisect_down(abs(start) - 1, move_to)
+    # The furthest that the partner's range lets them go.
+    least = bisect_left(
+        range(min(abs(start), sys.maxsize)),
+        True,
+        key=lambda at: choice.draw_at(partner_at(at)) is not None,
+    )
+    # If one step does not work, more are not worth their replays.
+    if least < abs(start) and move_to(abs(start) - 1) and not move_to(least):
+        bisect_down(abs(start) - 1 - least, lambda above: move_to(least + above))
     return search.shrinks > before
+
+
+def lower_and_raise(search: Search) -> None:
+    """Lower a number and make a later one far larger, as a product may need."""
+
+    def edits() -> Iterator[_Edit]:
+        for first, second in _pairs(search, nonzero=True):
+            offset, choice = search.offset(first), search.choices[second]
+            if abs(offset) > 2 and choice.count > FEW:
+                draws = search.draws.copy()
+                draws[first] = (
+                    search.choices[first].draw_at(offset - (1 if offset > 0 else -1)) or 0
+                )
+                draws[second] = (
+                    choice.draw_at(search.offset(second) * offset**2) or choice.count - 1
+                )
+                yield draws, search.around(first, second + 1)
+
+    _try_until_kept(search, edits())
 
 
 def move_items(search: Search) -> None:
@@ -136,7 +173,7 @@ def delete_blocks(search: Search) -> None:
     """Delete neighbouring parts of a value, then neighbouring draws whatever they belong to."""
 
     def edits() -> Iterator[_Edit]:
-        for start, end in _runs(search, items_only=False):
+        for start, end in _runs(search, _BLOCK, items_only=False):
             yield _without(search, start, end, {})
         loose = [index for index in search.numbers if not _in_item(search, index)]
         for width in range(1, _BLOCK + 1):
@@ -151,9 +188,9 @@ def _in_item(search: Search, index: int) -> bool:
     return span is not None and span.is_item
 
 
-def _runs(search: Search, *, items_only: bool) -> Iterator[tuple[int, int]]:
+def _runs(search: Search, longest: int, *, items_only: bool) -> Iterator[tuple[int, int]]:
     """The starts and ends of runs of neighbouring spans, the shortest runs first."""
-    for width in range(1, _BLOCK + 1):
+    for width in range(1, longest + 1):
         for children in search.children.values():
             for first, last in zip(children, children[width - 1 :], strict=False):
                 if first.start < last.end and (first.is_item or not items_only):
@@ -173,7 +210,7 @@ def delete_and_renumber(search: Search) -> None:
             }
             if changes:
                 yield _without(search, item.start, item.end, changes)
-            if 1 < len(changes) <= _NEARBY:
+            if 1 < len(changes) <= _BLOCK:
                 for index, draw in changes.items():
                     yield _without(search, item.start, item.end, {index: draw})
 
@@ -183,7 +220,7 @@ def delete_and_renumber(search: Search) -> None:
 def _variations(search: Search, indices: Iterable[int], near: int) -> Iterator[dict[int, int]]:
     """Every other alternative, higher ones too, of the nearest draws that have only a few."""
     small = [index for index in indices if search.choices[index].count <= FEW]
-    for index in sorted(small, key=lambda index: abs(index - near))[: 3 * _NEARBY]:
+    for index in sorted(small, key=lambda index: abs(index - near))[:_REACH]:
         for draw in range(search.choices[index].count):
             if draw != search.draws[index]:
                 yield {index: draw}
@@ -213,7 +250,7 @@ def delete_and_vary(search: Search) -> None:
     """
 
     def edits() -> Iterator[_Edit]:
-        for start, end in _runs(search, items_only=True):
+        for start, end in _runs(search, 2, items_only=True):
             remaining = [index for index in search.numbers if not start <= index < end]
             for changes in _variations(search, remaining, end):
                 yield _without(search, start, end, changes)

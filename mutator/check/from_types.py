@@ -108,8 +108,10 @@ def _calls(
     named = tuple(kwargs.items())
 
     def make(source: Source) -> T:
-        draw = source.draw
-        return target(*[draw(gen) for gen in args], **{name: draw(gen) for name, gen in named})
+        values, keywords = [source.draw(gen) for gen in args] if args else (), {}
+        for name, gen in named:
+            keywords[name] = source.draw(gen)
+        return target(*values, **keywords)
 
     return Gen(make, getattr(target, "__name__", "builds"), *args, *named)
 

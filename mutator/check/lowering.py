@@ -1,12 +1,15 @@
 """Shrinking passes that lower numbers."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 
 from .search import Search, Step
 
 FEW = 12  # a choice among this few alternatives has no order to rely on, so each is tried
 _DETOUR = 12  # how many neighbours of a discarded number are tried in its place
-_STRIDES = (2, 3, 4, 5, 7, 10)
+_STRIDES = (*range(2, 14), 16, 100, 256, 1000)
+
+Attempt = Callable[[int], Step]
 
 
 def each_number(search: Search) -> Iterator[int]:
@@ -18,28 +21,32 @@ def each_number(search: Search) -> Iterator[int]:
         position += 1
 
 
-def bisect_down(distance: int, attempt: Callable[[int], Step]) -> None:
+def _first_valid(attempt: Attempt, numbers: range) -> tuple[Step, int]:
+    """A discarded number tells nothing, so its neighbours answer for it."""
+    for number in numbers[:_DETOUR]:
+        step = attempt(number)
+        if step in (Step.KEPT, Step.REFUSED):
+            break
+    return step, number
+
+
+def bisect_down(distance: int, attempt: Attempt) -> None:
     """Find the least number below `distance` that `attempt` keeps, if all above it would be."""
     refused = -1
     while refused + 1 < distance:
         if refused < 1:
             middle = refused + 1
         elif distance > 4 * refused:
-            # Halve the number of digits first, from below: most thresholds are small.
+            # Find the number of digits first, from below: most thresholds are small.
             digits = refused.bit_length()
-            middle = 1 << min(2 * digits, (digits + distance.bit_length() - 1) // 2)
+            middle = 1 << min(4 * digits, (digits + distance.bit_length() - 1) // 2)
         else:
             middle = (refused + distance) // 2
-        step, landed = attempt(middle), middle
-        while step in (Step.DISCARDED, Step.UNMADE) and landed + 1 < min(
-            distance, middle + _DETOUR
-        ):
-            landed += 1
-            step = attempt(landed)
+        step, tried = _first_valid(attempt, range(middle, distance))
         if step:
-            distance = landed
+            distance = tried
         else:
-            refused = landed
+            refused = tried
 
 
 def shift(search: Search, offsets: dict[int, int]) -> Step:
@@ -53,28 +60,37 @@ def shift(search: Search, offsets: dict[int, int]) -> Step:
     return search.change(changes)
 
 
+def _move(search: Search, indices: Sequence[int], distance: int) -> Step:
+    """Try these draws at another distance from their simplest value, on the same side of it."""
+    sign = -1 if search.offset(indices[0]) < 0 else 1
+    return shift(search, dict.fromkeys(indices, sign * distance))
+
+
 def _lower(search: Search, indices: Sequence[int]) -> None:
     """Lower draws that have one offset, all together."""
-    first = indices[0]
-
-    def move_to(offset: int) -> Step:
-        return shift(search, dict.fromkeys(indices, offset))
+    first, choice = indices[0], search.choices[indices[0]]
+    move = partial(_move, search, indices)
 
     def set_to(draw: int) -> Step:
-        return move_to(search.choices[first].offset(draw))
+        is_lower = draw < search.draws[first]
+        return (
+            shift(search, dict.fromkeys(indices, choice.offset(draw))) if is_lower else Step.REFUSED
+        )
 
-    if search.choices[first].count <= FEW:
-        any(set_to(draw) for draw in range(search.draws[first]))
+    if choice.count <= FEW:
+        any(map(set_to, range(search.draws[first])))
         return
-    if set_to(0):
+    if set_to(0) or set_to(1):
         return
+    any(map(set_to, choice.landmarks))
     if search.offset(first) < 0:
-        move_to(-search.offset(first))
-    sign = -1 if search.offset(first) < 0 else 1
-    bisect_down(abs(search.offset(first)), lambda distance: move_to(sign * distance))
-    # The next simpler value lies on the other side of zero.
+        move(search.offset(first))  # the positive one is simpler
+    # One step tells whether a search would pay. If not, `lower_in_strides` has the last word.
+    if _first_valid(move, range(abs(search.offset(first)) - 1, -1, -1))[0]:
+        bisect_down(abs(search.offset(first)), move)
+        search.thresholds.add((choice.count, search.draws[first]))
     if search.draws[first]:
-        set_to(search.draws[first] - 1)
+        set_to(search.draws[first] - 1)  # the next simpler value may be on the other side of zero
 
 
 def lower_draws(search: Search) -> None:
@@ -82,8 +98,7 @@ def lower_draws(search: Search) -> None:
         _lower(search, [index])
 
 
-def lower_equal_draws(search: Search) -> None:
-    """Often a failure needs two values to be equal, and lowering either alone loses it."""
+def _equal_draws(search: Search) -> Iterator[list[int]]:
     for index in each_number(search):
         offset, is_few = search.offset(index), search.choices[index].count <= FEW
         equal = [
@@ -92,20 +107,30 @@ def lower_equal_draws(search: Search) -> None:
             if search.offset(other) == offset and (search.choices[other].count <= FEW) == is_few
         ]
         if len(equal) > 1 and equal[0] == index:
-            _lower(search, equal)
+            yield equal
+
+
+def lower_equal_draws(search: Search) -> None:
+    """Often a failure needs two values to be equal, and lowering either alone loses it."""
+    for equal in _equal_draws(search):
+        _lower(search, equal)
 
 
 def lower_in_strides(search: Search) -> None:
     """For failures that only some numbers show, such as the odd ones or multiples of ten."""
-    for index in each_number(search):
-        sign, distance = -1 if search.offset(index) < 0 else 1, abs(search.offset(index))
-        for stride in _STRIDES:
-            if distance >= stride and shift(search, {index: sign * (distance - stride)}):
-                _lower_by(search, index, stride)
+    before = search.shrinks
+    for indices in [*_equal_draws(search), *([index] for index in each_number(search))]:
+        choice, distance = search.choices[indices[0]], abs(search.offset(indices[0]))
+        if choice.count > FEW and (choice.count, search.draws[indices[0]]) not in search.thresholds:
+            _lower_sparse(distance, partial(_move, search, indices))
+            if search.shrinks > before:
                 return
 
 
-def _lower_by(search: Search, index: int, stride: int) -> None:
-    sign = -1 if search.offset(index) < 0 else 1
-    strides, rest = divmod(abs(search.offset(index)), stride)
-    bisect_down(strides, lambda count: shift(search, {index: sign * (count * stride + rest)}))
+def _lower_sparse(distance: int, move: Attempt) -> None:
+    stride = next((one for one in _STRIDES if one <= distance and move(distance - one)), None)
+    if stride is None:
+        bisect_down(distance, move)
+    else:
+        strides, rest = divmod(distance - stride, stride)
+        bisect_down(strides, lambda count: move(count * stride + rest))

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from .search import Search, Step
 from .trace import FLAG, FORCED, SEALED, Span
 
+_SHORT = 5
 _COUNTS_TRIED = 3  # how many earlier draws are suspected of being a collection's length
 
 
@@ -42,7 +43,9 @@ def _chunks(search: Search, number: int, *, items_only: bool) -> Iterator[list[S
             if chunk := children()[max(end - width, 0) : end]:
                 yield chunk
             end -= width
-        width = (min(width, len(children())) + 1) // 2 if width > 1 else 0
+        left = len(children())
+        # Of a short collection most parts are needed, and chunks would only waste replays.
+        width = 0 if width == 1 else 1 if left <= _SHORT else (min(width, left) + 1) // 2
 
 
 def delete_items(search: Search) -> None:

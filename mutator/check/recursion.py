@@ -50,15 +50,17 @@ def recursive(
     require_int("recursive", "max_leaves", max_leaves, least=1)
 
     def make_node(source: Source) -> T | U:
-        room, leaves = source.room, source.fuel.get(node, max_leaves)
-        share = source.random() % (room + 1)  # a random part of the room gives every shape
+        room, fuel = source.room, source.fuel
+        leaves = fuel.get(node, max_leaves)
+        # A random part of the room for each child gives trees of every shape.
+        share = source.random() % (room + 1) if room > 1 and leaves > 1 else 0
         try:
-            if source.decide(2, 1 if share > 1 and leaves > 1 else 0):
-                source.room = share - 1
+            if source.decide(2, 1 if share > 1 else 0):
+                source.room = share - 1 if share else 0
                 return source.draw(branch)
             if leaves == 0:
                 raise _TooManyLeaves(f"recursive: more than {max_leaves} leaves.")
-            source.fuel[node] = leaves - 1
+            fuel[node] = leaves - 1
             source.room = isqrt(source.size) + 1
             return source.draw(base)
         finally:
@@ -66,8 +68,9 @@ def recursive(
 
     def make_tree(source: Source) -> T | U:
         mark, room, outer = len(source.draws), source.room, source.fuel.get(node)
-        leaves = max(min(source.size, max_leaves), 1)
-        source.room = min(room, leaves)
+        leaves = min(source.size, max_leaves) or 1
+        # Mostly small, as with lists.
+        source.room = min(room, leaves, room // 8 + 4 if source.random() % 5 else room)
         try:
             while True:
                 source.fuel[node] = leaves
@@ -78,7 +81,9 @@ def recursive(
                     source.room //= 2
         finally:
             source.room = room
-            source.fuel[node] = max_leaves if outer is None else outer
+            del source.fuel[node]
+            if outer is not None:
+                source.fuel[node] = outer
 
     node: Gen[T | U] = Gen(make_node, "recursive")
     branch = require_gen("recursive's function", extend(node))

@@ -94,13 +94,17 @@ def integers(min_value: int | None = None, max_value: int | None = None) -> Gen[
     return Gen(make, "integers", min_value, max_value)
 
 
+_FLOAT = struct.Struct(">d")
+
+
 def _bits_of(magnitude: float) -> int:
     """A number that orders non-negative floats as they order themselves."""
-    return int.from_bytes(struct.pack(">d", magnitude))
+    return int.from_bytes(_FLOAT.pack(magnitude))
 
 
 def _float_of(bits: int) -> float:
-    return float(struct.unpack(">d", bits.to_bytes(8))[0])
+    magnitude: float = _FLOAT.unpack(bits.to_bytes(8))[0]
+    return magnitude
 
 
 # A float's first draw is its form: how many decimal places it is rounded to, or one of these.
@@ -122,12 +126,12 @@ def _propose_float(source: Source, low: float, high: float) -> tuple[int, float]
         ]
     if way == 5 and source.magnitudes:
         return _EXACT, sign * source.magnitudes[bits % len(source.magnitudes)]
-    share = source.random_below(1 << 53) / (1 << 53)
+    share = (source.random() + (bits >> 6) / 2**21) / 2**32
     form = (0, 1, 2, _EXACT)[bits & 3]
     if low > -_LARGEST and high < _LARGEST:
         return form if high - low > 10 else _EXACT, low * (1 - share) + high * share
     if way < 8:
-        return _EXACT, sign * _float_of(source.random_below(_LARGEST_BITS))
+        return _EXACT, sign * math.ldexp(share, (bits >> 4) % 2098 - 1074)
     scale = source.size * (1, 1, 1, 10**4)[bits >> 2 & 3]
     return form, min(max(0.0, low), high) + sign * share * scale
 
@@ -163,9 +167,13 @@ def floats(
             source.fixed(_LARGEST_BITS)  # so that a simpler form gives the nearest finite float
             magnitude = math.inf
         else:
-            bits = source.decide(_LARGEST_BITS + 1, min(_bits_of(abs(proposal)), _LARGEST_BITS))
-            magnitude = _float_of(bits) if form == _EXACT else round(_float_of(bits), form)
-            source.draws[-1] = _bits_of(magnitude)  # one value, one record
+            magnitude = min(abs(proposal), _LARGEST)
+            proposed = _bits_of(magnitude)
+            if (bits := source.decide(_LARGEST_BITS + 1, proposed)) != proposed:
+                magnitude = _float_of(bits)
+            if form != _EXACT:
+                magnitude = round(magnitude, form)
+                source.draws[-1] = _bits_of(magnitude)  # one value, one record
         if form == _NAN:
             source.fixed(0)
             return math.nan
@@ -185,17 +193,19 @@ _AWKWARD = " \n\t\r\0\"'\\/%{&<.,-_\xa0\xe9\xdf\u0130\u0301\u2028\u4e2d\ufeff\U0
 class _Characters(Choice):
     def __init__(self) -> None:
         self.count = sys.maxunicode + 1 - _SURROGATES
-        self.awkward = [
+        self.landmarks = (*sorted(map(_ASCII.index, "Aa \n\0")), 128)
+        awkward = [
             _ASCII.index(char) if char.isascii() else ord(char) - _SURROGATES * (char > "\ud7ff")
             for char in _AWKWARD
         ]
+        # Printable ASCII, the rest of it, three that will often repeat, and the troublemakers.
+        self.likely = [*range(95)] * 4 + [*range(95, 128)] + [0, 1, 2] * 30 + awkward * 4
 
     def propose(self, source: Source) -> int:
         bits = source.random()
-        way, bits = bits & 15, bits >> 4
-        if way < 3:
-            return self.awkward[bits % len(self.awkward)]
-        return bits % (self.count, 0x500, 128, 3, 3, 95, 95, 95, 95, 75, 75, 75, 75)[way - 3]
+        if bits & 7:
+            return self.likely[(bits >> 3) % len(self.likely)]
+        return (bits >> 4) % (self.count if bits & 8 else 0x500)  # or the European scripts
 
 
 _CHARACTERS = _Characters()

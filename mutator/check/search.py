@@ -37,6 +37,7 @@ class Search:
         self.limit, self.deadline, self.on_step = limit, deadline, on_step
         self.replays = self.evaluations = 1  # the replay that gave `best`
         self.shrinks = 0
+        self.thresholds: set[tuple[int, int]] = set()  # (count, draw) where a bisection ended
         self._tried: dict[object, Step] = {}
         self._built: dict[tuple[int, ...], Step] = {}
         self._adopt(best)

@@ -26,12 +26,14 @@ _PASSES = (
 # These cost more, and run only when the others are stuck.
 _ESCAPES = (
     escapes.merge_into_neighbour,
+    escapes.swap_numbers,
     escapes.lower_pairs,
     escapes.move_value,
     escapes.move_items,
-    lowering.lower_in_strides,
-    escapes.delete_blocks,
     escapes.delete_and_renumber,
+    escapes.delete_blocks,
+    lowering.lower_in_strides,
+    escapes.lower_and_raise,
     escapes.lower_and_vary,
     escapes.delete_and_vary,
 )
@@ -69,11 +71,20 @@ def shrink(
     search = Search(first, still_fails, limit, deadline, on_step)
     stopped_early = False
     try:
-        while _gains(search, *_PASSES) or any(_gains(search, escape) for escape in _ESCAPES):
-            pass
+        _run_passes(search)
+        while any(_gains(search, escape) for escape in _ESCAPES):
+            _run_passes(search)
     except OutOfBudget:
         stopped_early = True
     return Shrunk(search.best.example(), search.shrinks, search.evaluations, stopped_early)
+
+
+def _run_passes(search: Search) -> None:
+    rounds = 0
+    while _gains(search, *_PASSES):
+        rounds += 1
+        if rounds > 2:  # numbers that hold each other back would go on gaining a little each
+            _gains(search, escapes.lower_pairs, escapes.move_value)
 
 
 def _gains(search: Search, *passes: Callable[[Search], None]) -> bool:

@@ -31,6 +31,8 @@ class Discarded(BaseException):
 class Choice:
     """What one draw chooses among: `count` alternatives, the simplest first."""
 
+    landmarks: tuple[int, ...] = ()  # draws that a shrinker would not find by halving
+
     def __init__(self, count: int) -> None:
         self.count = count
 
@@ -110,6 +112,15 @@ class Source:
         self.draws.append(1 if wanted else 0)
         return wanted
 
+    def repeat(self, gen: Gen[T], count: int) -> list[T] | None:
+        """A shortcut through `more` and `draw` for fresh items. A replay has none."""
+        make, record, items = gen.make, self.draws.append, []
+        for _ in range(count):
+            record(1)
+            items.append(make(self))
+        record(0)
+        return items
+
     def fixed(self, draw: int) -> int:
         """A draw with only one possible result, which keeps the later draws in their places."""
         self.draws.append(draw)
@@ -141,13 +152,16 @@ class Replay(Source):
         """Record and return the next draw, or None if there is none left."""
         cursor = self.cursor
         if cursor >= self.stop:
-            return None
+            return self.run_out(count)
         self.cursor = cursor + 1
         draw = self.recorded[cursor]
         if count is not None and draw >= count:
             draw = count - 1
         self.draws.append(draw)
         return draw
+
+    def run_out(self, count: int | None) -> int | None:
+        return None
 
     def below(self, count: int) -> int:
         draw = self.take(count)
@@ -167,6 +181,9 @@ class Replay(Source):
         elif (draw := self.take(2)) is not None:
             return draw == 1
         return super().more(wanted, forced)
+
+    def repeat(self, gen: Gen[T], count: int) -> None:
+        return None
 
     def fixed(self, draw: int) -> int:
         self.cursor += 1

@@ -117,10 +117,7 @@ class Candidate(Trace):
         self.is_needed = is_needed
         self.rejected = self.needless = False
 
-    def take(self, count: int | None) -> int:
-        draw = Replay.take(self, count)
-        if draw is not None:
-            return draw
+    def run_out(self, count: int | None) -> int:
         if count is None or len(self.draws) >= self.longest:
             self.needless = True
             raise Needless("The candidate wants more draws than the example it should replace.")
