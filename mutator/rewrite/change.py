@@ -1,5 +1,6 @@
 """What an operator is, and what it proposes."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -8,6 +9,9 @@ import libcst as cst
 from mutator.rewrite.precedence import Binding, needed_at, wrapped
 from mutator.rewrite.syntax import excerpt
 from mutator.rewrite.tree import Place
+
+_LEADER = re.compile(r"[ \t]*(and|or|\|)?[ \t]*")
+_TRAILER = re.compile(r"[ \t]*(,)?[ \t]*(#.*)?\n")
 
 
 class Change(NamedTuple):
@@ -67,11 +71,26 @@ def replace_token(place: Place, token: cst.CSTNode, text: str) -> Change:
 
 def drop_item(owner: Place, items: Sequence[tuple[int, int]], index: int) -> Change:
     """One of two or more spans goes, with the comma or operator beside it."""
+    source = owner.tree.source
     start, end = items[index]
-    about = dropped(owner.tree.source.text[start:end])
+    about = dropped(source.text[start:end])
+    first, stop = source.line_start(start), source.next_line_start(end)
+    # An item with lines of its own takes them along, and leaves its neighbours' comments.
+    leader = _LEADER.fullmatch(source.text, first, start)
+    trailer = _TRAILER.fullmatch(source.text, end, stop)
+    continued = source.text.endswith("\\\n", 0, first)
+    if leader and trailer and not continued and _has_separator(owner, index, leader, trailer):
+        return Change(first, stop, "", about, owner)
     if index + 1 < len(items):
         return Change(start, items[index + 1][0], "", about, owner)
     return Change(items[index - 1][1], end, "", about, owner)
+
+
+def _has_separator(owner: Place, index: int, leader: re.Match[str], trailer: re.Match[str]) -> bool:
+    """Whether the item's lines hold just one separator, and of its own list."""
+    if isinstance(owner.node, cst.Call | cst.Tuple):
+        return not leader[1] and bool(trailer[1])
+    return index > 0 and bool(leader[1]) and not trailer[1]
 
 
 def drop_lines(place: Place, about: str) -> Change:

@@ -76,12 +76,13 @@ def _splice(source: SourceFile, edits: Sequence[Edit]) -> Splice:
     old = source.text[offset : source.line_starts[stop] if stop < len(source.line_starts) else None]
     shifted = [edit._replace(start=edit.start - offset, end=edit.end - offset) for edit in edits]
     old_lines, new_lines = _text_lines(old), _text_lines(apply_edits(old, shifted))
+    saved, unread = saved[: len(old_lines)], saved[len(old_lines) :]  # Python drops a final CR
     # Lines that stay keep their own bytes, since a file may mix its line endings.
     head, tail = _common_ends(old_lines, new_lines)
     newline = _newline_at(source, first + head)
     changed = "".join(new_lines[head : len(new_lines) - tail]).replace("\n", newline)
     lines = [bom, *saved[:head], changed.encode(source.encoding), *saved[len(saved) - tail :]]
-    return Splice(start, end, b"".join(lines))
+    return Splice(start, end, b"".join(lines + unread))
 
 
 def _text_lines(text: str) -> list[str]:

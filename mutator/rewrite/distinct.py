@@ -40,6 +40,7 @@ class Distinct:
         self._tree = tree
         self._edits: set[tuple[int, int, str]] = set()
         self._pieces: dict[Place, _Piece | None] = {}
+        self._too_large = set(filter(_is_too_large, tree.places))
         nonlocals = [place for place in tree.places if type(place.node) is cst.Nonlocal]
         self._text = _as_globals(tree.source.text, nonlocals)
         self._nonlocal_names = {item.children[0].text for at in nonlocals for item in at.children}
@@ -51,10 +52,18 @@ class Distinct:
         self._edits.add(edit)
         if self._nonlocal_names and self._orphans_nonlocal(change):
             return False
-        piece = self._piece(_outermost_small(change.subject))
+        piece = self._piece(self._outermost_small(change.subject))
         if piece is None or not piece.start <= start <= end <= piece.end:
             return True
         return piece.add(self._text, *edit)
+
+    def _outermost_small(self, place: Place) -> Place | None:
+        found = None
+        while place not in self._too_large:
+            if _stands_alone(place):
+                found = place
+            place = place.parent
+        return found
 
     def _piece(self, place: Place | None) -> _Piece | None:
         if place is None:
@@ -67,19 +76,26 @@ class Distinct:
 
     def _orphans_nonlocal(self, change: Change) -> bool:
         """Whether it removes the last binding that some `nonlocal` refers to."""
-        source = self._tree.source.text
-        if self._nonlocal_names.isdisjoint(re.findall(r"\w+", source[change.start : change.end])):
+        source, subject = self._tree.source.text, change.subject
+        names = self._nonlocal_names.intersection(
+            re.findall(r"\w+", source[change.start : change.end])
+        )
+        if not any(self._may_unbind(name, change) for name in names):
             return False
-        functions = [up for up in change.subject.ancestors() if type(up.node) is cst.FunctionDef]
-        if not functions or not _may_bind(change.subject):
+        functions = [up for up in subject.ancestors() if type(up.node) is cst.FunctionDef]
+        if not functions:
             return False
         return not _cut(functions[-1]).add(source, change.start, change.end, change.text)
 
-
-def _may_bind(place: Place) -> bool:
-    if isinstance(place.node, cst.BaseExpression | cst.Expr | cst.Raise | cst.Assert):
-        return ":=" in place.text
-    return True
+    def _may_unbind(self, name: str, change: Change) -> bool:
+        """Not if the name's first mention in the function binds or declares it, and stays."""
+        subject = change.subject
+        if isinstance(subject.node, cst.BaseExpression) and ":=" not in subject.text:
+            return False
+        first = self._tree.first_mentions.get((subject.function, name))
+        if first is None or change.start <= first.start < change.end:
+            return True
+        return not isinstance(first.parent.node, cst.AssignTarget | cst.Param | cst.NameItem)
 
 
 def _as_globals(text: str, nonlocals: list[Place]) -> str:
@@ -91,21 +107,16 @@ def _as_globals(text: str, nonlocals: list[Place]) -> str:
     return "".join(parts) + text[done:]
 
 
-def _outermost_small(place: Place) -> Place | None:
-    found = None
-    while not isinstance(place.node, cst.ClassDef | cst.Module):
-        if place.tokens > MAX_PIECE_TOKENS and not _is_indivisible(place):
-            break
-        if _stands_alone(place):
-            found = place
-        place = place.parent
-    return found
+def _is_too_large(place: Place) -> bool:
+    if isinstance(place.node, cst.ClassDef | cst.Module):
+        return True  # whatever their size, nothing is gained by compiling neighbours together
+    return place.tokens > MAX_PIECE_TOKENS and not _is_indivisible(place)
 
 
 def _is_indivisible(place: Place) -> bool:
     """Whether its parts cannot be judged apart: keys may clash, and numbers are folded."""
     node = place.node
-    if isinstance(node, cst.MatchMapping):
+    if isinstance(node, cst.MatchMapping | cst.MatchMappingElement):
         return True
     while isinstance(node, cst.BinaryOperation) and isinstance(node.right, NUMBERS):
         node = node.left

@@ -126,7 +126,7 @@ def drop_operand(node: cst.BooleanOperation, place: Place) -> Iterator[Change]:
         spans = [(each.start, each.end) for each in operands]
         for index, each in enumerate(operands):
             if index == 0 or each.text != operands[index - 1].text:
-                yield drop_item(place, spans, index)._replace(site=each)
+                yield drop_item(place, spans, index)._replace(subject=each)
 
 
 def _chain(place: Place) -> list[cst.BooleanOperation]:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 import libcst as cst
 
 from mutator.errors import UsageError
+from mutator.rewrite.syntax import site_span
 from mutator.rewrite.tree import Place, Tree
 
 _PRAGMA = re.compile(r"#\s*pragma:.*?\bno mutate\b[:\s]*(?P<form>(?:block|start|end)\b)?")
@@ -38,24 +39,32 @@ class Pragmas:
                     yield self._block(offset)
                 case _:
                     yield range(line, line + 1)
+                    yield self._opening_line(offset)
         if opened:
             raise self._unpaired(opened[-1], "start", "end", "below")
+
+    def _opening_line(self, offset: int) -> range:
+        """A comment that ends a statement or a header of several lines also covers the first."""
+        if not (last := self._code_before(offset)):
+            return range(0)
+        source, owner = self._tree.source, _line_owner(last)
+        if last is not owner and source.line(owner.end) != source.line(offset):
+            return range(0)
+        line = source.line(site_span(owner)[0])
+        return range(line, line + 1)
 
     def _block(self, offset: int) -> range:
         """After a header, its clause. On a line of its own, the rest of the block it is in."""
         source = self._tree.source
-        line = source.line(offset)
-        before = source.text[source.line_start(offset) : offset]
-        if not before.strip():
-            return range(line, self._last_line_indented(offset, len(before)) + 1)
-        owner = self._innermost(offset - (len(before) - len(before.rstrip())) - 1)
-        while owner.parent is not owner and not _opens_lines(owner):
-            owner = owner.parent
+        if not (last := self._code_before(offset)):
+            return range(source.line(offset), self._end_of_block(offset) + 1)
+        owner = _line_owner(last)
         body = getattr(owner.node, "body", None)
         end = owner[body].end if isinstance(body, cst.BaseSuite) else owner.end
         return range(owner.line, source.line(end) + 1)
 
-    def _last_line_indented(self, offset: int, indent: int) -> int:
+    def _end_of_block(self, offset: int) -> int:
+        indent = offset - self._tree.source.line_start(offset)
         places = self._tree.places
         index = bisect_right(places, offset, key=lambda place: place.start)
         first = places[index] if index < len(places) else None
@@ -63,6 +72,12 @@ class Pragmas:
             return self._tree.source.line(offset)
         whole = isinstance(first.node, cst.IndentedBlock)
         return self._tree.source.line((first if whole else first.parent).end)
+
+    def _code_before(self, comment: int) -> Place | None:
+        """The innermost place that ends the code on the comment's line, if there is code."""
+        start = self._tree.source.line_start(comment)
+        code = self._tree.source.text[start:comment].rstrip(" \t\f;")
+        return self._innermost(start + len(code) - 1) if code else None
 
     def _innermost(self, offset: int) -> Place:
         place = self._tree.root
@@ -79,7 +94,10 @@ class Pragmas:
         )
 
 
-def _opens_lines(place: Place) -> bool:
-    """Whether it is a statement, or a clause such as `else` or `except`."""
-    has_suite = isinstance(getattr(place.node, "body", None), cst.BaseSuite)
-    return has_suite or isinstance(place.node, cst.BaseStatement)
+def _line_owner(place: Place) -> Place:
+    """The statement that it is part of, or the clause, such as `else` or `except`."""
+    while place.parent is not place and not isinstance(place.node, cst.BaseStatement):
+        if isinstance(getattr(place.node, "body", None), cst.BaseSuite):
+            break
+        place = place.parent
+    return place

@@ -6,8 +6,10 @@ import hashlib
 import marshal
 import warnings
 from collections.abc import Callable
+from functools import cache, cached_property
 from itertools import compress
 from types import CodeType
+from typing import Any
 
 from mutator.rewrite.source import compile_quietly, parse_quietly
 from mutator.rewrite.tree import deep_recursion
@@ -17,28 +19,41 @@ _PADDING = bytes(dis.opmap[name] for name in ("NOP", "EXTENDED_ARG", "CACHE"))
 _KEEPS_ARGUMENT = bytes(opcode not in (*_PADDING, *dis.hasjrel) for opcode in range(256))
 
 
+class _Program:
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.code = compile_quietly(text)
+
+    @cached_property
+    def as_written(self) -> bytes:
+        return _digest(self.code, _everything)
+
+    @cached_property
+    def on_one_line(self) -> bytes:
+        return _digest(_compile_on_one_line(self.text), _everything)
+
+    def equals(self, other: "_Program") -> bool:
+        return self.as_written == other.as_written or self.on_one_line == other.on_one_line
+
+
 class Programs:
     """A set of programs. Most differ in outline, which is far cheaper than an exact answer."""
 
     def __init__(self) -> None:
         self._texts_by_outline: dict[bytes, list[str]] = {}
-        self._exact_by_text: dict[str, bytes] = {}
+        self._compiled = cache(_Program)  # only those that were compared are kept compiled
 
     def add(self, text: str) -> bool:
         """Whether the text compiles, and to a program that was not here before."""
         try:
-            alike = self._texts_by_outline.setdefault(_digest(compile_quietly(text), _outline), [])
-            if any(self._exact(text) == self._exact(other) for other in alike):
+            program = _Program(text)
+            alike = self._texts_by_outline.setdefault(_digest(program.code, _outline), [])
+            if any(program.equals(self._compiled(other)) for other in alike):
                 return False
         except (SyntaxError, ValueError, RecursionError, MemoryError):
             return False
         alike.append(text)
         return True
-
-    def _exact(self, text: str) -> bytes:
-        if text not in self._exact_by_text:
-            self._exact_by_text[text] = _digest(_compile_on_one_line(text), _everything)
-        return self._exact_by_text[text]
 
 
 def _compile_on_one_line(text: str) -> CodeType:
@@ -50,7 +65,7 @@ def _compile_on_one_line(text: str) -> CodeType:
         return compile(module, "<mutant>", "exec", dont_inherit=True, optimize=0)
 
 
-def _digest(code: CodeType, describe: Callable[[CodeType], object]) -> bytes:
+def _digest(code: CodeType, describe: Callable[[CodeType], Any]) -> bytes:
     constants = [_digest(c, describe) if type(c) is CodeType else (c,) for c in code.co_consts]
     # Marshalled, 1, 1.0 and True differ. Version 2 does not record which objects are shared.
     return hashlib.sha256(marshal.dumps((describe(code), constants), 2)).digest()

@@ -17,6 +17,8 @@ def replace_match(match: Match, new: Snippet) -> Edit:
         return _replace_statements(match, new)
     if new.expression:
         text = wrapped(new.expression.text, binding(new.expression), needed_at(first))
+        if first.bare_span[0] != first.start:
+            text = new.expression.bare_text  # the parentheses are there already
         return _edit(first, *first.bare_span, text)
     if isinstance(first.parent.node, cst.Expr):
         return _replace_statements([first.parent], new)

@@ -38,9 +38,8 @@ class Snippet(NamedTuple):
             return "pass"
         # libcst indents code, and knows to leave the inside of strings as it is.
         printer = cst.Module([], default_indent=step)
-        block = cst.IndentedBlock(node.body, indent=indent)
+        parts = [cst.IndentedBlock(node.body, indent=indent)] if indent else node.body
         with deep_recursion():
-            parts = [block] if indent else node.body
             return "".join(map(printer.code_for_node, parts)).strip()
 
 

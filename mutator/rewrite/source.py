@@ -127,11 +127,21 @@ def check_nesting(path: str, module: ast.Module) -> None:
     pending: list[tuple[ast.AST, int]] = [(module, 0)]
     while pending:
         node, depth = pending.pop()
-        # `a or b or c` is flat here, but libcst nests it.
-        depth += len(node.values) - 1 if isinstance(node, ast.BoolOp) else 1
-        if depth > MAX_NESTING and isinstance(node, ast.expr | ast.stmt):
+        depth += _levels(node)
+        if depth > MAX_NESTING and isinstance(node, ast.expr | ast.stmt | ast.alias):
             raise _too_deep(f"{path}:{node.lineno}")
         pending.extend((child, depth) for child in ast.iter_child_nodes(node))
+
+
+def _levels(node: ast.AST) -> int:
+    """libcst nests some things that are flat here, and overflows the C stack on too many."""
+    if isinstance(node, ast.BoolOp):
+        return len(node.values) - 1
+    if isinstance(node, ast.alias):
+        return 1 + node.name.count(".")
+    if isinstance(node, ast.ImportFrom):
+        return 1 + (node.module or "").count(".")
+    return 1 + len(getattr(node, "generators", ()))
 
 
 def _too_deep(where: str) -> UsageError:

@@ -1,0 +1,56 @@
+import pytest
+
+from mutator.mutation import apply_edits
+from mutator.rewrite.generated import OPERATORS
+from mutator.rewrite.tree import Tree
+
+EXAMPLES = [
+    pytest.param(operator, before, after, id=f"{operator.name}: {before!r}")
+    for operator in OPERATORS
+    for before, after in operator.examples.items()
+]
+
+
+@pytest.mark.parametrize(("operator", "before", "after"), EXAMPLES)
+def test_an_operator_does_what_its_examples_say(save, operator, before, after):
+    changes = [
+        change
+        for place in Tree(save(before)).places
+        if isinstance(place.node, operator.node_types)
+        for change in operator.propose(place.node, place)
+    ]
+    assert sorted(apply_edits(before, [change]) for change in changes) == sorted(after)
+
+
+def test_every_operator_has_its_own_name_an_example_and_a_row_in_the_manual(pytestconfig):
+    manual = (pytestconfig.rootpath / "docs" / "operators.md").read_text(encoding="utf-8")
+    assert len({operator.name for operator in OPERATORS}) == len(OPERATORS)
+    for operator in OPERATORS:
+        assert any(operator.examples.values())
+        assert f"| `{operator.name}` |" in manual
+
+
+@pytest.mark.parametrize(
+    ("operator", "before", "after"),
+    [
+        ("condition", "if(a):f()", "if True:f()"),
+        ("operand", "if(a)and b:f()", "if b:f()"),
+        ("negation", "x = a if not(b)else c", "x = a if (b)else c"),
+        ("arithmetic", "x = -a ** b", "x = -(a * b)"),
+        ("bound", "x = a[0 ** b:0]", "x = a[0 ** b:-1]"),
+        ("unwrap", "x = abs(a\n + b)", "x = (a\n + b)"),
+        ("unwrap", "x = sorted(a for a in b)", "x = (a for a in b)"),
+        ("operand", "x = f'{a or {b}}'", "x = f'{ {b}}'"),
+        ("keyword", "f(\n a,  # one\n b=c,  # two\n)", "f(\n a,  # one\n)"),
+        ("keyword", "f(\n a=b,\n # why\n c=d,\n)", "f(\n # why\n c=d,\n)"),
+        ("operand", "x = (\n a  # one\n and b\n)", "x = (\n a  # one\n)"),
+        ("operand", "x = (\n a\n or b\n and c\n)", "x = (\n a\n or c\n)"),
+        ("operand", "f(\n a\n and b,\n c,\n)", "f(\n a,\n c,\n)"),
+        ("operand", "x = a \\\n and b\ny = 1", "x = a\ny = 1"),
+        ("decorator", "@a\n# why\ndef f(): g()", "# why\ndef f(): g()"),
+        ("number", "try: f()\nexcept E :x = 1", "try: f()\nexcept E :x = 2"),
+        ("number", "\fé = 'ü'; x = 1", "\fé = 'ü'; x = 2"),
+    ],
+)
+def test_an_edit_fits_its_surroundings(mutants, operator, before, after):
+    assert after in mutants(before, operator)
