@@ -1,6 +1,7 @@
 """Operators on calls, their arguments, and the bounds of ranges and slices."""
 
 import builtins
+import re
 from collections.abc import Iterator
 from itertools import pairwise, takewhile
 
@@ -98,11 +99,20 @@ def pair(node: cst.Call, place: Place) -> Iterator[Change]:
 @operator(
     "unwrap",
     cst.Call,
-    examples={"abs(a - b) * c": ["(a - b) * c"], "sorted(a, key=b)": ["a"], "a.strip()": ["a"]},
+    examples={
+        "abs(a - b) * c": ["(a - b) * c"],
+        "a = sorted(b, key=c)": ["a = b"],
+        "a = b.strip()": ["a = b"],
+        "a = dataclasses.replace(b, c=d)": ["a = b"],
+        "shutil.copy(a, b)": [],
+    },
 )
 def unwrap(node: cst.Call, place: Place) -> Iterator[Change]:
     name, arguments = last_name(node.func), _positional(node, place)
-    if name in _ADJUSTING_FUNCTIONS and arguments:
+    if isinstance(place.parent.node, cst.Expr):
+        return  # its value is not used, so this would only drop the statement
+    copies_record = name == "replace" and len(arguments) == 1  # as `dataclasses.replace` does
+    if (name in _ADJUSTING_FUNCTIONS and arguments) or copies_record:
         inner = arguments[0]
         # Line breaks that the call's parentheses allowed need new ones.
         has = Binding.NONE if "\n" in inner.text else binding(inner)
@@ -173,6 +183,7 @@ def argument(node: cst.Call, place: Place) -> Iterator[Change]:
         "a[b:]": ["a[b + 1:]", "a[b:-1]"],
         "a[:b or c]": ["a[1:b or c]", "a[:(b or c) - 1]", "a[:(b or c) + 1]"],
         "a[2:]": ["a[3:]", "a[2:-1]"],
+        "a[:-1]": ["a[1:-1]", "a[:-2]", "a[:0]"],
     },
 )
 def bound(node: cst.Call | cst.Slice, place: Place) -> Iterator[Change]:
@@ -205,6 +216,8 @@ def _shifted(place: Place, *steps: int) -> Iterator[Change]:
     for step in steps:
         if isinstance(place.node, cst.Integer):
             yield shifted_integer(place.node, place, step)
+        elif re.fullmatch("-[0-9]+", place.text):
+            yield replace(place, str(int(place.text) + step))
         elif not is_name(place.node, "None"):
             text = f"{operand(place, Binding.SUM)} {'+' if step > 0 else '-'} 1"
             yield Change(place.start, place.end, text, became(place.text, text), place)

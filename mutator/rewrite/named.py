@@ -16,6 +16,7 @@ from mutator.rewrite.named_file import (
     EditEntry,
     MutantEntry,
     MutantError,
+    has_control_characters,
     read_entries,
     suggestion,
 )
@@ -60,7 +61,7 @@ class _Project:
         return self._trees[path]
 
     def _locate(self, file: str) -> str:
-        if not file.isprintable():
+        if has_control_characters(file):
             raise MutantError(f"`file` is {file!r}.\n  Write the path with forward slashes.")
         path = (self._root / file.replace("\\", "/")).resolve()
         if not path.is_relative_to(self._root):

@@ -2,6 +2,7 @@
 
 import difflib
 import tomllib
+import unicodedata
 from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -51,6 +52,10 @@ def suggestion(word: str, known: Iterable[str]) -> str:
     return f" Did you mean `{close[0]}`?" if close else ""
 
 
+def has_control_characters(text: str) -> bool:
+    return any(unicodedata.category(char) == "Cc" for char in text)
+
+
 def _read_toml(root: Path, file: str) -> dict[str, Any]:
     try:
         return tomllib.loads((root / file).read_text(encoding="utf-8-sig"))
@@ -72,7 +77,7 @@ def _read_toml(root: Path, file: str) -> dict[str, Any]:
 def _mutant(table: dict[str, Any]) -> MutantEntry:
     _check_keys(table, _MUTANT_KEYS)
     name = _text(table, "name")
-    if not name or not name.isprintable() or name != name.strip():
+    if not name or has_control_characters(name) or name != name.strip():
         raise MutantError('it needs a `name` on one line, such as name = "no-walls".')
     tables = _tables(table, "edit", "[[mutant.edit]]")
     if tables and ("find" in table or "replace" in table):

@@ -5,7 +5,6 @@ import dis
 import hashlib
 import marshal
 import warnings
-from collections.abc import Callable
 from functools import cache, cached_property
 from itertools import compress
 from types import CodeType
@@ -26,11 +25,11 @@ class _Program:
 
     @cached_property
     def as_written(self) -> bytes:
-        return _digest(self.code, _everything)
+        return _digest(_without_lines(self.code))
 
     @cached_property
     def on_one_line(self) -> bytes:
-        return _digest(_compile_on_one_line(self.text), _everything)
+        return _digest(_without_lines(_compile_on_one_line(self.text)))
 
     def equals(self, other: "_Program") -> bool:
         return self.as_written == other.as_written or self.on_one_line == other.on_one_line
@@ -47,7 +46,7 @@ class Programs:
         """Whether the text compiles, and to a program that was not here before."""
         try:
             program = _Program(text)
-            alike = self._texts_by_outline.setdefault(_digest(program.code, _outline), [])
+            alike = self._texts_by_outline.setdefault(_digest(_outline(program.code)), [])
             if any(program.equals(self._compiled(other)) for other in alike):
                 return False
         except (SyntaxError, ValueError, RecursionError, MemoryError):
@@ -65,18 +64,22 @@ def _compile_on_one_line(text: str) -> CodeType:
         return compile(module, "<mutant>", "exec", dont_inherit=True, optimize=0)
 
 
-def _digest(code: CodeType, describe: Callable[[CodeType], Any]) -> bytes:
-    constants = [_digest(c, describe) if type(c) is CodeType else (c,) for c in code.co_consts]
+def _digest(description: Any) -> bytes:
     # Marshalled, 1, 1.0 and True differ. Version 2 does not record which objects are shared.
-    return hashlib.sha256(marshal.dumps((describe(code), constants), 2)).digest()
+    return hashlib.sha256(marshal.dumps(description, 2)).digest()
 
 
 def _outline(code: CodeType) -> object:
+    """The parts of the code that line breaks have no effect on."""
     opcodes, arguments = code.co_code[::2], code.co_code[1::2]
-    kept = opcodes.translate(_KEEPS_ARGUMENT)
     order = opcodes.translate(None, _PADDING)  # has the kinds of jump, but not their targets
-    return order, bytes(compress(arguments, kept)), code.co_names
+    if "__firstlineno__" in code.co_names:  # since 3.13, a class has its line as a constant
+        return order, [_outline(each) for each in code.co_consts if type(each) is CodeType]
+    kept = bytes(compress(arguments, opcodes.translate(_KEEPS_ARGUMENT)))
+    constants = [_outline(each) if type(each) is CodeType else each for each in code.co_consts]
+    return order, kept, code.co_names, constants
 
 
-def _everything(code: CodeType) -> object:
-    return code.replace(co_consts=(), co_linetable=b"")
+def _without_lines(code: CodeType) -> CodeType:
+    constants = (_without_lines(c) if type(c) is CodeType else c for c in code.co_consts)
+    return code.replace(co_consts=tuple(constants), co_linetable=b"", co_firstlineno=1)

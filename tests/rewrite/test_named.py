@@ -119,6 +119,12 @@ def test_without_find_the_body_is_replaced_and_the_docstring_stays(rewrite):
     assert '"""Doc."""\n    head = None\n    return state\n\nclass Game' in mutated
 
 
+def test_a_name_may_be_any_one_line(load):
+    name = "größe\N{NO-BREAK SPACE}👨\N{ZERO WIDTH JOINER}🔬"
+    [bug] = load(HEAD.replace("bug", name) + keys(find='"over"', replace="None"))
+    assert bug.id == name
+
+
 def test_function_narrows_the_search(rewrite):
     assert rewrite(RULES, function="Clock.tick", find="1", replace="2").endswith("return 2\n")
 
