@@ -4,10 +4,10 @@ import re
 import shutil
 
 import pytest
-
-from mutator.matrix import Matrix
 from mutator.reports.html import FILENAME, render
 from mutator.reports.html_text import fragment
+
+from mutator.matrix import Matrix
 from tests.reports.test_html_samples import AWKWARD, awkward, large, small
 
 pytestmark = pytest.mark.ci
