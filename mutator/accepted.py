@@ -1,0 +1,82 @@
+"""The mutants that the project has accepted as equivalent, in a file meant to be committed."""
+
+from collections.abc import Collection
+from pathlib import Path
+
+import msgspec
+from msgspec.structs import replace
+
+from mutator.config import read_toml
+from mutator.errors import UsageError
+from mutator.matrix import Matrix, Mutant
+from mutator.store import write_whole
+
+ACCEPTED_FILE = "mutator-accepted.toml"
+FORMAT = 1
+
+
+class Entry(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    mutant: str
+    reason: str
+    file: str = ""
+    change: str = ""  # for whoever reviews the file
+
+
+class _File(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    format: int = FORMAT
+    accepted: tuple[Entry, ...] = ()
+
+
+def load_accepted(root: Path) -> dict[str, Entry]:
+    content = read_toml(root / ACCEPTED_FILE)
+    if content.get("format", FORMAT) != FORMAT:
+        raise UsageError(
+            f"{ACCEPTED_FILE}: has format {content['format']!r}, and this Mutator reads format "
+            f"{FORMAT}. Upgrade pytest-mutator."
+        )
+    try:
+        return {entry.mutant: entry for entry in msgspec.convert(content, _File).accepted}
+    except msgspec.ValidationError as error:
+        raise UsageError(
+            f"{ACCEPTED_FILE}: {error}.\n  Each [[accepted]] table needs `mutant` and `reason`."
+        ) from None
+
+
+def accept(root: Path, entry: Entry) -> None:
+    """Add the entry, or give it its new reason. Comments and layout stay."""
+    import tomlkit
+
+    path = root / ACCEPTED_FILE
+    load_accepted(root)
+    text = path.read_text(encoding="utf-8-sig") if path.exists() else f"format = {FORMAT}\n"
+    document = tomlkit.parse(text)
+    tables = document.setdefault("accepted", tomlkit.aot())
+    known = [table for table in tables if table["mutant"] == entry.mutant]
+    for table in known:
+        table["reason"] = entry.reason
+    if not known:
+        tables.append(msgspec.structs.asdict(entry))
+    write_whole(path.resolve(), tomlkit.dumps(document).encode())
+
+
+def mark_accepted(matrix: Matrix, entries: dict[str, Entry]) -> Matrix:
+    """`conclude` then takes the mark from any that a property catches."""
+
+    def marked(mutant: Mutant) -> Mutant:
+        if mutant.id not in entries or mutant.status in ("pending", "broke_import", "error"):
+            return mutant
+        return replace(mutant, status="accepted", note=entries[mutant.id].reason)
+
+    return replace(matrix, mutants=tuple(map(marked, matrix.mutants)))
+
+
+def stale_entries(
+    root: Path, entries: dict[str, Entry], ids: Collection[str], files: Collection[str] | None
+) -> list[str]:
+    """A warning for each. `ids` are all the mutants of `files`; None means of the project."""
+    return [
+        f"{ACCEPTED_FILE}: {entry.mutant!r} is stale: there is no such mutant now. Remove it."
+        for entry in entries.values()
+        if entry.mutant not in ids
+        and (files is None or entry.file in files or not (root / entry.file).exists())
+    ]

@@ -1,0 +1,39 @@
+"""`mutator demo`."""
+
+from importlib.resources import files
+from pathlib import Path
+
+from mutator.cli.commands import DEFAULT_OUT
+from mutator.cli.run import RunOptions, run
+from mutator.cli.terminal import say
+from mutator.errors import UsageError
+
+# For each lesson, the packages that hold its files, and the folders that they go into.
+_LESSONS = {
+    "snake": {"snake": ".", "game": "game", "properties": "properties"},
+    "lists": {"lists": "."},
+}
+
+
+def demo(folder: Path, lesson: str) -> int:
+    contents = {
+        folder / target / file.name: file.read_bytes()
+        for package, target in _LESSONS[lesson].items()
+        for file in files(f"mutator.lessons.{package}").iterdir()
+        if file.is_file() and (target, file.name) != (".", "__init__.py")
+    }
+    for path, content in contents.items():
+        if path.is_symlink() or (path.exists() and (path.is_dir() or path.read_bytes() != content)):
+            raise UsageError(
+                f"{path}: already exists, and the demo overwrites nothing.\n  Name another folder, "
+                "or, if this is your edited lesson, use `mutator run` there."
+            )
+    try:
+        for path, content in contents.items():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            if not path.exists():
+                path.write_bytes(content)
+    except OSError as error:
+        raise UsageError(f"{folder}: cannot hold the lesson: {error.strerror}.") from None
+    say(f"The {lesson} lesson is in {folder}. Edit it there, and use `mutator run`.")
+    return run(folder, RunOptions(only="named", out=folder / DEFAULT_OUT))

@@ -1,0 +1,24 @@
+"""`mutator merge`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from mutator.analysis.merge import merge
+from mutator.cli.publish import Publisher, Publishing
+from mutator.cli.terminal import say
+from mutator.errors import UsageError
+from mutator.matrix import load
+from mutator.store import MATRIX_FILE, open_store
+
+
+def merge_folders(folders: Sequence[Path], options: Publishing) -> int:
+    publisher = Publisher(options)
+    files = [folder if folder.is_file() else folder / MATRIX_FILE for folder in folders]
+    for file in files:
+        if files.count(file) > 1:
+            raise UsageError(f"{file}: this shard is given twice. Name each shard once.")
+        if file.resolve() == (options.out / MATRIX_FILE).resolve():
+            raise UsageError(f"{file}: merging would overwrite this shard. Choose another --out.")
+    matrix = merge({str(file): load(file) for file in files})
+    with open_store(options.out, say):
+        return publisher.publish(matrix)

@@ -1,0 +1,32 @@
+"""Finds the mutant or property that a user means by a name."""
+
+import difflib
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
+
+from mutator.errors import UsageError
+
+_MOST_LISTED = 10
+
+
+def candidates(name: str, ids: Sequence[str]) -> list[str]:
+    """The id itself, or else those that end in the name, or match it as a glob, or contain it."""
+    tests = (
+        lambda id_: id_ == name,
+        lambda id_: id_.endswith((f":{name}", f".{name}", f"/{name}", f"[{name}]")),
+        lambda id_: fnmatchcase(id_, name),
+        lambda id_: name in id_,
+    )
+    return next(filter(None, (list(filter(test, ids)) for test in tests)), [])
+
+
+def the_one(name: str, ids: Sequence[str], noun: str) -> str:
+    found = candidates(name, ids)
+    if len(found) == 1:
+        return found[0]
+    if found:
+        listed = "".join(f"\n  {id_}" for id_ in found[:_MOST_LISTED])
+        raise UsageError(f"{name!r} could be any of {len(found)}. Say which {noun}:{listed}")
+    close = difflib.get_close_matches(name, ids, n=1)
+    hint = f"Did you mean {close[0]!r}?" if close else "`mutator list` shows the mutants."
+    raise UsageError(f"There is no {noun} {name!r}. {hint}")

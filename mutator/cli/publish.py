@@ -1,0 +1,60 @@
+"""The end of a run or a merge: files, the terminal report, the gates and the exit status."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from mutator.analysis.gates import distrust, failed_gates
+from mutator.cli.commands import DEFAULT_OUT
+from mutator.cli.formats import Format, load_formats
+from mutator.cli.terminal import emit, look, say
+from mutator.errors import UntrustedError
+from mutator.matrix import Matrix, load, to_json
+from mutator.reports import text
+from mutator.store import MATRIX_FILE, write_whole
+
+GATE_FAILED = 1
+
+
+@dataclass(frozen=True, kw_only=True)
+class Publishing:
+    out: Path = DEFAULT_OUT
+    formats: tuple[str, ...] = ()
+    fail_under: float | None = None
+    baseline: Path | None = None
+    require_can_fail: bool = False
+
+
+class Publisher:
+    """Made before the work starts, so that a wrong option costs no time."""
+
+    def __init__(self, options: Publishing) -> None:
+        self._options = options
+        self._formats = load_formats("html", *options.formats)
+        self._baseline = load(options.baseline) if options.baseline else None
+
+    def save(self, matrix: Matrix) -> None:
+        save(matrix, self._options.out, self._formats)
+
+    def publish(self, matrix: Matrix) -> int:
+        options = self._options
+        self.save(matrix)
+        emit(text.render(matrix, **look()))
+        if "github" in self._formats:  # GitHub reads annotations from the log
+            emit(self._formats["github"].render(matrix))
+        say(f"Report: {options.out / self._formats['html'].FILENAME}")
+        doubts = distrust(matrix)
+        failures = failed_gates(
+            matrix,
+            fail_under=options.fail_under,
+            baseline=self._baseline,
+            strict_properties=options.require_can_fail,
+        )
+        for message in (*failures, *doubts):
+            say(message)
+        return UntrustedError.exit_status if doubts else GATE_FAILED if failures else 0
+
+
+def save(matrix: Matrix, out: Path, formats: dict[str, Format]) -> None:
+    write_whole(out / MATRIX_FILE, to_json(matrix))
+    for report in formats.values():
+        write_whole(out / report.FILENAME, report.render(matrix).encode())

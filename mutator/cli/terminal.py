@@ -1,0 +1,101 @@
+"""Results go to standard output; progress and messages go to standard error."""
+
+import os
+import shutil
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, TypedDict
+
+from mutator.reports.wording import log_safe, printable_lines
+from mutator.trial.progress import Progress
+
+_PIPED_WIDTH = 100
+_SECONDS_BETWEEN_LINES = 5
+
+
+class Look(TypedDict):
+    width: int
+    color: bool
+
+
+def look() -> Look:
+    is_terminal = sys.stdout.isatty()
+    return {
+        "width": shutil.get_terminal_size().columns if is_terminal else _PIPED_WIDTH,
+        "color": is_terminal
+        and not os.environ.get("NO_COLOR")
+        and os.environ.get("TERM") != "dumb",
+    }
+
+
+def emit(text: str) -> None:
+    """As UTF-8, with its line ends as they are: a report may be piped into a file."""
+    sys.stdout.buffer.write(text.encode(errors="backslashreplace"))
+    sys.stdout.flush()
+
+
+def say(message: str) -> None:
+    print(log_safe("\n".join(printable_lines(message))), file=sys.stderr, flush=True)
+
+
+class _Lines:
+    """A plain line now and then, for logs."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._phase, self._done, self._total, self._said = "", 0, 0, 0.0
+
+    def begin(self, phase: str, total: int) -> None:
+        self._phase, self._done, self._total = phase, 0, total
+        self._report()
+
+    def advance(self) -> None:
+        with self._lock:
+            self._done += 1
+            if self._done == self._total or time.monotonic() - self._said > _SECONDS_BETWEEN_LINES:
+                self._report()
+
+    def say(self, message: str) -> None:
+        say(message)
+
+    def _report(self) -> None:
+        self._said = time.monotonic()
+        say(f"{self._phase}: {self._done:,} of {self._total:,}")
+
+
+class _Bar:
+    def __init__(self, bar: Any) -> None:
+        self._bar = bar
+        self._task = bar.add_task("Starting", total=None)
+
+    def begin(self, phase: str, total: int) -> None:
+        self._bar.reset(self._task, total=total, description=phase)
+
+    def advance(self) -> None:
+        self._bar.advance(self._task)
+
+    def say(self, message: str) -> None:
+        say(message)  # Rich redirects standard error to above the bar
+
+
+@contextmanager
+def progress() -> Iterator[Progress]:
+    if not sys.stderr.isatty():
+        yield _Lines()
+        return
+    from rich import progress as bars
+    from rich.console import Console
+
+    columns = ("{task.description}", bars.BarColumn(), bars.MofNCompleteColumn())
+    with bars.Progress(
+        *columns,
+        bars.TimeRemainingColumn(),
+        console=Console(stderr=True),
+        transient=True,
+        redirect_stdout=False,
+        refresh_per_second=5,
+    ) as bar:
+        yield _Bar(bar)

@@ -1,0 +1,65 @@
+"""`[tool.mutator]` in pyproject.toml, checked at the door."""
+
+import difflib
+import tomllib
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from mutator.errors import UsageError
+
+CONFIG_FILE = "pyproject.toml"
+
+
+class Config(msgspec.Struct, frozen=True):
+    source: tuple[str, ...] = ()
+    tests: tuple[str, ...] = ()
+    mutants: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+    ignore_calls: tuple[str, ...] = ()
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    """Empty if there is no such file."""
+    try:
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except FileNotFoundError:
+        return {}
+    except UnicodeError:
+        raise UsageError(f"{path.name}: is not UTF-8, as TOML must be. Save it as UTF-8.") from None
+    except (OSError, RecursionError, tomllib.TOMLDecodeError) as error:
+        raise UsageError(f"{path.name}: cannot be read as TOML: {error}. Fix it.") from None
+
+
+def load_config(root: Path) -> Config:
+    tools = read_toml(root / CONFIG_FILE).get("tool", {})
+    table = tools.get("mutator", {}) if isinstance(tools, dict) else {}
+    if not isinstance(table, dict):
+        raise UsageError(f"{CONFIG_FILE}: `tool.mutator` must be a table. Write [tool.mutator].")
+    values = {key.replace("-", "_"): _strings(key, value) for key, value in table.items()}
+    config = Config(**values)
+    for key in ("source", "tests", "mutants"):
+        for path in getattr(config, key):
+            if not (root / path).exists():
+                raise _error(f"`{key}` names {path!r}, which does not exist.", "Correct the path.")
+    return config
+
+
+def _strings(key: str, value: object) -> tuple[str, ...]:
+    known = Config.__struct_fields__
+    if key.replace("-", "_") not in known:
+        close = difflib.get_close_matches(key, known, n=1)
+        fix = f"Did you mean `{close[0]}`?" if close else f"The keys are {', '.join(known)}."
+        raise _error(f"unknown key `{key}`.", fix)
+    if not isinstance(value, list) or not all(isinstance(part, str) and part for part in value):
+        example = value if isinstance(value, str) and value else "..."
+        raise _error(
+            f"`{key}` must be a list of strings, and is {value!r}.",
+            f'Write {key} = ["{example}"].',
+        )
+    return tuple(part.replace("\\", "/") for part in value)
+
+
+def _error(cause: str, fix: str) -> UsageError:
+    return UsageError(f"{CONFIG_FILE}: [tool.mutator]: {cause}\n  {fix}")

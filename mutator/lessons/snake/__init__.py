@@ -1,0 +1,1 @@
+"""What makes `game` and `properties` a project of their own."""

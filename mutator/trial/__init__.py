@@ -1,0 +1,1 @@
+"""Processes and pytest: records examples, tries each mutant, yields cells."""

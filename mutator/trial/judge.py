@@ -1,0 +1,140 @@
+"""Tries one mutant: runs the properties that reach it, and gathers evidence for each catch."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from mutator.matrix import CATCHES
+from mutator.mutation import Mutation
+
+from .bench import Bench
+from .layout import Site
+from .messages import Job, Patience, Replay, Result, Run
+from .stage import LONG, USUAL, Outcome, Stage
+from .subjects import Baseline, Subject
+
+# Once a mutant is known to hang, other hangs are no surprise, and there may be hundreds.
+BRIEF = Patience(seconds=0.015, factor=5, blocked_seconds=0.5)
+
+
+def runs_at_import(site: Site, baseline: Baseline) -> bool:
+    return not site.influence.isdisjoint(baseline.collected.hits)
+
+
+def reaches(subject: Subject, site: Site, baseline: Baseline) -> bool:
+    return not (
+        site.reach.isdisjoint(subject.hits) and site.reach.isdisjoint(baseline.collected.hits)
+    )
+
+
+def contenders(site: Site, baseline: Baseline, *, everyone: bool) -> list[Subject]:
+    """The properties that the mutant could make any difference to."""
+    if everyone or runs_at_import(site, baseline):
+        return baseline.usable
+    return [subject for subject in baseline.usable if not site.influence.isdisjoint(subject.hits)]
+
+
+@dataclass
+class Tried:
+    results: dict[int, Result] = field(default_factory=dict)  # by the property's index
+    import_hits: frozenset[int] = frozenset()  # the units that a fresh collection entered
+
+
+def try_mutant(bench: Bench, mutation: Mutation, site: Site, subjects: list[Subject]) -> Tried:
+    """It raises BrokeImport."""
+    plan = bench.plan
+    whole = plan.reference or runs_at_import(site, bench.baseline)
+    job = Replay(None if whole else site.influence, shrink=not plan.first_kill)
+    settings = Run(USUAL, first_kill=plan.first_kill, draw=bench.draws_pictures)
+
+    def work(stage: Stage) -> Tried:
+        hearing = _Hearing(stage, job, settings, USUAL if plan.reference else BRIEF)
+        results = hearing.hear(likeliest_first(subjects, mutation) if plan.first_kill else subjects)
+        return Tried(results, stage.host.collected.hits)
+
+    return bench.with_mutant(mutation, site, work)
+
+
+def likeliest_first(subjects: Sequence[Subject], mutation: Mutation) -> list[Subject]:
+    """Tests named after the function, then one case of each test before a second of any."""
+    name = mutation.function.rpartition(".")[2].strip("_").lower()
+    seen: dict[str, int] = {}
+
+    def rank(subject: Subject) -> tuple[int, bool, bool]:
+        function = subject.item.id.partition("[")[0]
+        seen[function] = seen.get(function, 0) + 1
+        many_examples = subject.recorded.kind != "example"
+        return seen[function].bit_length(), name not in function.lower(), many_examples
+
+    return sorted(subjects, key=rank)
+
+
+class _Hearing:
+    def __init__(self, stage: Stage, job: Replay, settings: Run, once_hung: Patience) -> None:
+        self._stage, self._job, self._settings = stage, job, settings
+        self._once_hung = once_hung
+        self._hangs = False
+
+    def hear(self, subjects: list[Subject]) -> dict[int, Result]:
+        outcomes = list(self._run(subjects, alone=False))
+        doubted = [outcome for outcome in self._to_confirm(outcomes) if not self._repeats(outcome)]
+        # A wide fixture is torn down once, so its failure fell on one property only.
+        shared_teardown = len(outcomes) > 1 and any(o.result.in_teardown for o in outcomes)
+        if doubted or shared_teardown:
+            outcomes = [self._steady(outcome) for outcome in self._run(subjects, alone=True)]
+        results = {outcome.subject.index: outcome.result for outcome in outcomes}
+        for subject, result, alone in doubted:
+            subject.suspect = True
+            if alone and subject.index in results:
+                results[subject.index] = _flaky(result)
+        return results
+
+    def _run(self, subjects: list[Subject], *, alone: bool) -> Iterator[Outcome]:
+        jobs: list[tuple[Subject, Job]] = [(subject, self._job) for subject in subjects]
+        for outcome in self._stage.run(jobs, lambda: self._settings, alone=alone):
+            subject, result, was_alone = outcome
+            if result.ending == "timeout" and not self._hangs:
+                result = self._alone(subject, self._job)
+                self._hangs = result.ending == "timeout"
+                patience = self._once_hung if self._hangs else LONG
+                self._settings = self._settings._replace(patience=patience)
+                outcome = Outcome(subject, result, True)
+            elif result.died and result.ending == "crashed" and not was_alone:
+                outcome = Outcome(subject, self._alone(subject, self._job), True)
+            yield outcome
+            if self._settings.first_kill and outcome.result.ending in CATCHES:
+                return
+
+    def _to_confirm(self, outcomes: list[Outcome]) -> list[Outcome]:
+        """The kills that the mutant's status or a property's verdict would rest on."""
+        kills = [outcome for outcome in outcomes if outcome.result.ending in ("killed", "crashed")]
+        safe = len(kills) > 1 and any(outcome.alone for outcome in kills)
+        return [
+            outcome
+            for number, outcome in enumerate(kills)
+            if (number == 0 and not safe)
+            or outcome.result.in_doubt
+            or (outcome.result.ending == "killed" and not outcome.subject.confirmed)
+        ]
+
+    def _repeats(self, outcome: Outcome) -> bool:
+        again = self._alone(outcome.subject, self._job._replace(shrink=False))
+        repeats = again.ending == outcome.result.ending
+        outcome.subject.confirmed |= repeats and again.ending == "killed"
+        return repeats
+
+    def _steady(self, outcome: Outcome) -> Outcome:
+        if outcome.result.ending in ("killed", "crashed") and not self._repeats(outcome):
+            outcome.subject.suspect = True
+            return outcome._replace(result=_flaky(outcome.result))
+        return outcome
+
+    def _alone(self, subject: Subject, job: Replay) -> Result:
+        return self._stage.run_one(
+            subject,
+            job,
+            self._settings._replace(patience=LONG, draw=self._settings.draw and job.shrink),
+        )
+
+
+def _flaky(result: Result) -> Result:
+    return Result("flaky", f"It failed once and not again: {result.failure}", result.location)

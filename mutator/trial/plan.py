@@ -1,0 +1,30 @@
+"""What a trial is asked to do."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from mutator.matrix import Request
+from mutator.rewrite.source import SourceFile
+
+
+@dataclass(frozen=True, kw_only=True)
+class Plan:
+    root: Path  # resolved
+    out: Path
+    sources: Mapping[str, SourceFile]
+    request: Request
+    seed: int = 0
+    jobs: int = 1
+    reference: bool = False
+    first_kill: bool = False
+    deadline: float = float("inf")  # by `time.monotonic`
+    interactive: bool = False  # the tests get the terminal
+
+    @property
+    def import_paths(self) -> tuple[str, ...]:
+        """These come before any installed copy, so that the tests import what gets mutated."""
+        folders = {source.partition("/")[0] for source in self.sources} & {"src", "lib"}
+        layouts = (self.root / name for name in sorted(folders))
+        unpackaged = (folder for folder in layouts if not (folder / "__init__.py").exists())
+        return tuple(map(str, (*unpackaged, self.root)))

@@ -1,0 +1,122 @@
+"""Runs properties against one program, in as few processes as is safe."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from typing import NamedTuple
+
+from .host import Host
+from .launcher import Launcher
+from .messages import Counterexample, Job, Load, Patience, Result, Run, Task
+from .process import Died, Limits, Process
+from .subjects import Baseline, Subject
+from .worker.board import EXAMPLE, NO_EXAMPLE, SEARCH
+
+USUAL = Patience(seconds=0.2, factor=10, blocked_seconds=2)
+LONG = Patience(seconds=1.5, factor=30, blocked_seconds=6)
+_MEMORY_MARGIN = 1 << 30
+
+
+class CannotSwap(Exception):
+    """The mutant has to be collected afresh."""
+
+
+class Outcome(NamedTuple):
+    subject: Subject
+    result: Result
+    alone: bool  # nothing had run in its process before it
+
+
+class Stage:
+    def __init__(
+        self, launcher: Launcher, baseline: Baseline, host: Host, swap: Load | None = None
+    ) -> None:
+        self.host = host
+        self._launcher, self._baseline, self._swap = launcher, baseline, swap
+        self._positions = host.positions(baseline.collected.items)
+
+    def run(
+        self,
+        jobs: Sequence[tuple[Subject, Job]],
+        settings: Callable[[], Run],
+        *,
+        alone: bool = False,
+    ) -> Iterator[Outcome]:
+        """Outcomes come between processes, so that the caller may run others in turn."""
+        pending = list(jobs)
+        while pending:
+            if self._positions[pending[0][0].position] is None:
+                vanished = Result("skipped", "With this mutant, pytest no longer collects it.")
+                yield Outcome(pending.pop(0)[0], vanished, True)
+                continue
+            outcomes = self._run_batch(pending[:1] if alone else self._batch(pending), settings())
+            del pending[: len(outcomes)]
+            yield from outcomes
+
+    def run_one(self, subject: Subject, job: Job, run: Run) -> Result:
+        return next(self.run([(subject, job)], lambda: run)).result
+
+    def _batch(self, pending: list[tuple[Subject, Job]]) -> list[tuple[Subject, Job]]:
+        """The leading jobs that can share a process."""
+        first = pending[0][0]
+        for count, (subject, _) in enumerate(pending):
+            apart = subject.isolated or subject.exclusive or first.isolated or first.exclusive
+            if count and (apart or self._positions[subject.position] is None):
+                return pending[:count]
+        return pending
+
+    def _run_batch(self, batch: list[tuple[Subject, Job]], run: Run) -> list[Outcome]:
+        tasks = tuple(
+            Task(subject.index, self._positions[subject.position] or 0, job, subject.recorded.cost)
+            for subject, job in batch
+        )
+        turn: AbstractContextManager[object]
+        turn = self._baseline.turn if batch[0][0].exclusive else nullcontext()
+        outcomes: list[Outcome] = []
+        with turn:
+            process = self.host.process()
+            try:
+                if self._swap and not process.ask(self._swap, Limits(60, 60)):
+                    raise CannotSwap
+                process.send(run._replace(tasks=tasks, writable=self._baseline.writable))
+                for subject, _ in batch:
+                    result = self._receive(process, subject, run.patience)
+                    outcomes.append(Outcome(subject, result, not outcomes))
+                    if result.last:
+                        break
+            finally:
+                traces = self._launcher.end(
+                    process, undoing=self.host.is_mutated or bool(self._swap)
+                )
+        if self._baseline.writable is None:
+            batch[0][0].traces, batch[0][0].memory = traces, process.peak_memory
+        return outcomes
+
+    def _receive(self, process: Process, subject: Subject, patience: Patience) -> Result:
+        recorded = subject.recorded
+        budget = patience.budget(max(recorded.cost, recorded.example_cost, recorded.wall))
+        limits = Limits(
+            cpu=2 * budget + 2,  # the process's own clock should come first
+            blocked=patience.blocked_seconds + patience.factor * recorded.wall,
+            memory=2 * max(self.host.memory, subject.memory) + _MEMORY_MARGIN
+            if self._baseline.writable is not None
+            else float("inf"),
+        )
+        provisional = None
+        try:
+            while (result := process.receive(limits)).provisional:
+                provisional = result
+            return result  # type: ignore[no-any-return]
+        except Died as death:
+            hits = self._launcher.board.take_probes()
+            if provisional:
+                return provisional._replace(last=True, provisional=False, hits=hits)  # type: ignore[no-any-return]
+            progress = self._launcher.board.progress
+            example = Counterexample(progress[SEARCH], progress[EXAMPLE], {})
+            return Result(
+                "timeout" if death.cause == "time" else "crashed",
+                "" if death.cause == "time" else str(death),
+                counterexample=None if progress[EXAMPLE] == NO_EXAMPLE else example,
+                hits=hits,
+                last=True,
+                died=True,
+            )

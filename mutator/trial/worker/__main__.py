@@ -1,0 +1,5 @@
+import sys
+
+from .server import Server
+
+Server(sys.argv.pop()).serve()

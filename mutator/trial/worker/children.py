@@ -1,0 +1,67 @@
+"""Carries the mutant, the probes and the guard into Python subprocesses that a test starts."""
+
+import os
+import pickle
+import sys
+from typing import Any
+
+from .board import Board
+from .guard import Guard
+from .program import Program
+
+HOME_VARIABLE = "MUTATOR_TRIAL"
+STARTUP_FOLDER = os.path.join(os.path.dirname(__file__), "startup")
+
+
+def pass_on(home: str, import_paths: tuple[str, ...]) -> None:
+    """Have every subprocess run our `sitecustomize`, whatever environment it is given."""
+    import subprocess
+
+    def with_startup(environment: Any) -> dict[str, str]:
+        variables = {os.fsdecode(key): value for key, value in environment.items()}
+        theirs = os.fsdecode(variables.get("PYTHONPATH", "")).split(os.pathsep)
+        paths = dict.fromkeys(filter(None, [STARTUP_FOLDER, *import_paths, *theirs]))
+        return variables | {
+            HOME_VARIABLE: home,
+            "MUTATOR_PYTHON": sys.implementation.cache_tag,
+            "PYTHONPATH": os.pathsep.join(paths),
+        }
+
+    start = subprocess.Popen.__init__
+
+    def start_with_startup(self: Any, *args: Any, **kwargs: Any) -> None:
+        given = kwargs.get("env")
+        kwargs["env"] = with_startup(os.environ if given is None else given)
+        start(self, *args, **kwargs)
+
+    os.environ.update(with_startup(os.environ))
+    subprocess.Popen.__init__ = start_with_startup  # type: ignore[method-assign]
+
+
+def bequeath(root: str, scratch: str, home: str, program: Program, guard: Guard) -> None:
+    with open(os.path.join(home, "inheritance"), "wb") as file:
+        pickle.dump((root, scratch, program.probes, program.edits, guard.writable), file)
+
+
+def inherit() -> None:
+    """Runs first thing in a subprocess."""
+    home = os.environ[HOME_VARIABLE]
+    with open(os.path.join(home, "inheritance"), "rb") as file:
+        root, scratch, probes, edits, writable = pickle.load(file)
+    Board(home).connect_probes()
+    program = Program(root, scratch)
+    program.probes, program.edits = probes, edits
+    program.install()
+    guard = Guard(scratch, home)
+    guard.begin(writable)
+    guard.install()
+
+    def run_script(event: str, arguments: tuple[Any, ...]) -> None:
+        # `python script.py` reads the file in C, and this event is the only way in.
+        if event == "cpython.run_file" and (name := program.name_of(arguments[0])):
+            namespace = vars(sys.modules["__main__"])
+            namespace["__file__"] = arguments[0]
+            exec(program.code(name), namespace)
+            raise SystemExit
+
+    sys.addaudithook(run_script)

@@ -1,0 +1,198 @@
+"""Answers the coordinator. Every process runs this loop, at whatever stage it was forked."""
+
+import _thread
+import gc
+import importlib
+import os
+import shutil
+import signal
+import sys
+import threading
+import time
+import traceback
+from contextlib import suppress
+from multiprocessing.connection import Client
+from typing import TYPE_CHECKING, NoReturn
+
+from .. import messages
+from .project import Project
+from .recording import Recordings
+from .swap import LiveFunctions
+
+if TYPE_CHECKING:
+    import pytest
+
+    from .runner import Runner
+
+_DEEPEST_FORK = 3
+
+
+class Server:
+    def __init__(self, address: str) -> None:
+        self._connect(address)
+        self._setup: messages.Setup = self._connection.recv()
+        self._project = Project(self._setup)
+        self._project.install()
+        self._recordings = Recordings(self._setup.scratch)
+        self._children: list[int] = []
+        self._depth = 0
+        self._describe = False
+        self._runner: Runner | None = None
+        self._functions: LiveFunctions | None = None
+        if not self._setup.forks:
+            # A thread that `threading` does not list, in case a test counts them.
+            import psutil  # noqa: F401  (here, so that the thread imports nothing behind a test)
+
+            _thread.start_new_thread(_end_with, (self._setup.coordinator,))
+
+    def serve(self) -> None:
+        """Returns when pytest, which is waiting further up the stack, is to collect."""
+        while True:
+            try:
+                request = self._connection.recv()
+            except (EOFError, OSError):
+                self._leave()
+            match request:
+                case messages.Fork(address):
+                    self._fork(address)
+                case messages.Reap(pid):
+                    self._children.remove(pid)
+                    self._send(os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]))
+                case messages.Load():
+                    self._send(self._load(request))
+                case messages.Configure():
+                    self._configure()
+                case messages.Preload(modules):
+                    self._preload(modules)
+                case messages.Collect(describe):
+                    self._describe = describe
+                    self._project.bequeath()
+                    return
+                case messages.Learn(properties):
+                    for prop in properties:
+                        self._recordings.get(prop)
+                case messages.Run():
+                    assert self._runner is not None
+                    self._runner.run(request, self._send)
+                    if self._setup.interactive:
+                        return
+
+    def _connect(self, address: str) -> None:
+        self._connection = Client(address)
+        self._pid = os.getpid()
+        self._send(self._pid)
+
+    def _send(self, reply: object) -> None:
+        if os.getpid() != self._pid:  # a test forked, and its child came back here
+            os._exit(0)
+        try:
+            self._connection.send(reply)
+        except OSError:
+            self._leave()
+
+    def _fork(self, address: str) -> None:
+        self._children = [pid for pid in self._children if not os.waitpid(pid, os.WNOHANG)[0]]
+        gc.freeze()  # or each child's first collection would copy every page
+        if pid := os.fork():
+            self._children.append(pid)
+            self._send(pid)
+        else:
+            os.setsid()
+            self._children = []
+            self._depth += 1
+            self._connection.close()
+            self._connect(address)
+
+    def _load(self, request: messages.Load) -> bool:
+        program = self._project.program
+        program.probes, program.edits = request.probes, request.edits
+        self._project.guard.begin(request.writable)
+        self._project.board.take()
+        return self._functions is None or self._functions.swap(request.swap)
+
+    def _forkable(self) -> bool:
+        return threading.active_count() == 1
+
+    def _report_configured(self) -> None:
+        self._send(messages.Configured(self._forkable() and not self._project.program.served))
+
+    def _preload(self, modules: tuple[str, ...]) -> None:
+        for name in modules:
+            importlib.import_module(name)
+        if f"{__package__}.given" in modules:
+            importlib.import_module(f"{__package__}.engines").knows_hypothesis()
+        self._report_configured()
+
+    def _configure(self) -> None:
+        from .session import Session
+
+        def configured() -> None:
+            self._report_configured()
+            self.serve()
+
+        self._project.bequeath()
+        self._session = Session(self._project, configured, self._collected)
+        exit_code = self._session.start()
+        sys.stdout.flush()
+        self._send(messages.Refused(int(exit_code)))
+        self._leave()
+
+    def _collected(self, session: "pytest.Session") -> None:
+        from .engines import Engines
+        from .runner import Runner
+        from .session import describe_item
+
+        project = self._project
+        hits = project.board.take_probes()
+        engines = Engines(project, session.items)
+        self._runner = Runner(project, session, engines, self._recordings)
+        session.config.pluginmanager.register(self._runner)
+        if project.program.probes == "units" and not project.program.edits:
+            gc.unfreeze()
+            self._functions = LiveFunctions(project.program)
+        sources: dict[object, str] = {}
+        items = tuple(
+            describe_item(item, project, sources) if self._describe else messages.Item(item.nodeid)
+            for item in session.items
+        )
+        picture_hook = getattr(session.config.hook, "pytest_mutator_picture", None)
+        self._send(
+            messages.Collected(
+                items=items,
+                errors=self._session.errors,
+                hits=hits,
+                forkable=self._forkable(),
+                draws_pictures=bool(picture_hook and picture_hook.get_hookimpls()),
+                libraries=engines.libraries,
+                usage=project.usage() if self._describe else messages.Usage(),
+            )
+        )
+        try:
+            self.serve()
+        except Exception:  # a fault of ours, which pytest would print where nobody looks
+            self._send(messages.Fault(traceback.format_exc()))
+            self._leave()
+
+    def _leave(self) -> NoReturn:
+        """The coordinator is gone, or done. Children end theirs before they are ended."""
+        if self._children:
+            time.sleep(0.05 * max(_DEEPEST_FORK - self._depth, 0))
+        for pid in self._children:
+            with suppress(OSError):
+                os.killpg(pid, signal.SIGKILL)
+        if self._setup.forks and not self._depth and os.getppid() != self._setup.coordinator:
+            shutil.rmtree(self._setup.scratch, ignore_errors=True)
+        os._exit(0)
+
+
+def _end_with(coordinator: int) -> None:
+    import psutil
+
+    with suppress(psutil.Error):
+        parent = psutil.Process(coordinator)
+        while parent.is_running() and parent.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(0.25)
+    for child in psutil.Process().children(recursive=True):
+        with suppress(psutil.Error):
+            child.kill()
+    os._exit(1)
