@@ -11,7 +11,7 @@ def draw(state: State) -> str:
 
 
 def board(state: State) -> list[str]:
-    marks = {state.apple: "*"} | dict.fromkeys(state.snake, "o")
+    marks = {state.apple: "*"} | dict.fromkeys(state.snake, "O")
     if state.snake:
         marks[at_most_on_the_wall(state, state.snake[0])] = HEADS.get(state.dir, "?")
     rows = rows_in_view(state)
@@ -24,7 +24,7 @@ def board(state: State) -> list[str]:
 def readout(state: State) -> list[str]:
     head = state.snake[0] if state.snake else None
     return [
-        f"{state.status}, score {state.score}, frames {state.frames}",
+        f"{state.status}, score {state.score}",
         f"dir {state.dir}, next {state.next_dir}, queued {state.queued or 'none'}",
         f"head {head or 'none'}, apple {state.apple or 'none'}",
     ]

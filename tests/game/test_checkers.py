@@ -8,7 +8,7 @@ from mutator.check import Failed, check
 from properties.generators import games, playing, snakes, states
 from properties.invariants import INVARIANTS, violations
 from properties.oracle import advance_spec, lap
-from properties.test_timing import move_gaps
+from properties.test_3_timing import move_gaps
 
 BREAKS = {
     "snake-not-empty": {"snake": ()},

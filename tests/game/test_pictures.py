@@ -15,17 +15,17 @@ def test_a_small_board_is_drawn_whole():
     state = playing(3, 2, ((1, 0), (0, 0)))._replace(apple=(2, 1), next_dir=UP, queued=LEFT)
     assert draw(state).splitlines() == [
         "# # # # #",
-        "# o > . #",
+        "# O > . #",
         "# . . * #",
         "# # # # #",
-        "playing, score 0, frames 0",
+        "playing, score 0",
         "dir right, next up, queued left",
         "head (1, 0), apple (2, 1)",
     ]
 
 
 def test_a_head_off_the_board_shows_in_the_wall():
-    assert "# . . o >" in draw(playing(3, 1, ((3, 0), (2, 0))))
+    assert "# . . O >" in draw(playing(3, 1, ((3, 0), (2, 0))))
 
 
 def test_a_tall_board_says_which_rows_it_leaves_out():

@@ -27,7 +27,8 @@ def move_gaps(moves: list[int]) -> list[int]:
 def test_steps_are_even(corridor, frames):
     states = history(corridor, [FRAME] * frames)
     moves = move_frames(states)
-    assert move_gaps(moves) == [pace_spec(states[move].score) for move in moves[:-1]]
+    gaps = move_gaps(moves)
+    assert gaps == [pace_spec(states[move].score) for move in moves[:-1]]
 
 
 @for_all(score=gen.integers(0, 20))

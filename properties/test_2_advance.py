@@ -23,16 +23,19 @@ def test_generated_states_are_sane(state):
 @settings(runs=500)
 @for_all(state=states(5, 5))
 def test_advance_keeps_states_sane(state):
-    assert violations(advance(state)) == []
+    broken = violations(advance(state))
+    assert not broken
 
 
 @settings(runs=500)
 @for_all(state=states(5, 5))
 def test_advance_matches_spec(state):
-    assert advance(state) == advance_spec(state)
+    actual, expected = advance(state), advance_spec(state)
+    assert actual == expected
 
 
 @settings(runs=20)
 @for_all(ring=rings())
 def test_tail_chase_is_survivable(ring):
-    assert replay(ring, lap(ring)).status is PLAYING
+    status = replay(ring, lap(ring)).status
+    assert status is PLAYING

@@ -13,5 +13,6 @@ from properties.invariants import INVARIANTS
 @for_all(actions=games)
 def test_invariant(name, actions):
     holds = INVARIANTS[name]
-    for state in history(new_game(GAME_SEED), actions):
-        assert holds(state), f"{name} is broken"
+    states = history(new_game(GAME_SEED), actions)
+    broken = [step for step, state in enumerate(states) if not holds(state)]
+    assert not broken, f"{name} is broken at step {broken[0]}"

@@ -37,8 +37,8 @@ def test_board_keeps_its_size(actions):
 
 
 @for_all(actions=games)
-def test_score_never_falls_without_a_restart(actions):
-    """It can only fail in a game that eats an apple, and few random games do."""
+def test_score_never_falls(actions):
+    """These games have no restart. It says little until an apple is eaten, which is rare."""
     for before, after in pairwise(history(new_game(GAME_SEED), actions)):
         assert after.score >= before.score
 

@@ -14,7 +14,8 @@ play = gen.lists(gen.sampled_from([TICK, FRAME, *Direction]), max_size=5)
 def test_two_quick_turns_both_count(turns):
     start = new_game(GAME_SEED)
     _, *moves = history(replay(start, turns), [TICK, TICK, TICK])
-    assert [state.dir for state in moves] == route_spec(start.dir, turns)
+    route, expected = [state.dir for state in moves], route_spec(start.dir, turns)
+    assert route == expected
     assert moves[-1].queued is None
 
 
