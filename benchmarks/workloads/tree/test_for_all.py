@@ -1,4 +1,4 @@
-"""The tree's properties on for_all, 100 examples each. Keep them the same as in test_hypothesis.py."""
+"""The tree's properties on for_all, 100 examples each. The same as in test_hypothesis.py."""
 
 from math import inf
 

@@ -1,4 +1,4 @@
-"""The tree's properties on Hypothesis, 100 examples each. Keep them the same as in test_for_all.py."""
+"""The tree's properties on Hypothesis, 100 examples each. The same as in test_for_all.py."""
 
 from math import inf
 
