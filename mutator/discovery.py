@@ -19,6 +19,12 @@ _NOT_THE_PRODUCT = _TEST_FOLDERS | {
     *("conf", "dodo", "fabfile", "manage", "noxfile", "setup", "tasks", "toxfile", "versioneer"),
 }
 _FOREIGN_MARKERS = {"pyvenv.cfg", "conda-meta", "CACHEDIR.TAG", CACHE_FILE}
+_PROSE = (".md", ".rst", ".txt", ".log", ".html", ".png", ".svg", ".diff", ".patch", ".coverage")
+
+
+def is_prose(name: str) -> bool:
+    """Whether a file is most likely written for people, and no input of the tests."""
+    return name.endswith(_PROSE)
 
 
 def project_files(folder: Path) -> Iterator[Path]:

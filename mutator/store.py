@@ -17,6 +17,7 @@ T = TypeVar("T")
 
 CACHE_FILE = "mutator-cache.sqlite"
 MATRIX_FILE = "matrix.json"
+SHARDS_FOLDER = "shards"  # holds the output folders of the shards that a Dask worker ran
 
 
 class Store:
@@ -53,7 +54,7 @@ def open_store(out: Path, say: Callable[[str], None], *, reads: bool = True) -> 
     """It holds the folder's lock, so a second run waits for the first."""
     try:
         out.mkdir(parents=True, exist_ok=True)
-        if not any(out.iterdir()):  # never in a folder that holds the user's own files
+        if set(os.listdir(out)) <= {SHARDS_FOLDER}:  # never among the user's own files
             (out / ".gitignore").write_text("*\n")
     except OSError as error:
         raise UsageError(f"{out}: cannot be the output folder: {error.strerror}.") from None
