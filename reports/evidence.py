@@ -7,13 +7,16 @@ from .overview import Overview
 from .page import Page
 
 
+def cell_title(name: str, cell: Cell) -> str:
+    return f"{name}: {cell.outcome}" + (f" at {cell.location}" if cell.location else "")
+
+
 def write_cell(page: Page, view: Overview, cell: Cell, *, indent: int, most: int) -> None:
     """Its counterexample and what failed, each in at most `most` lines."""
     for name, value in cell.counterexample.items():
         page.say(f"{name} = {value}", indent=indent, most=most)
     if cell.failure:
-        where = f" ({cell.location})" if cell.location else ""
-        page.block(cell.failure.rstrip() + where, indent=indent, most=max(most // 4, 3))
+        page.block(cell.failure.rstrip(), indent=indent, most=max(most // 4, 3))
     if cell.stopped_early:
         page.say("Shrinking ran out of replays: a smaller one may exist.", indent=indent)
     if cell.odds:

@@ -112,7 +112,7 @@ class Overview:
         ]
 
     def function_rows(self) -> list[list[str]]:
-        """Name, caught and surviving mutants, for the functions with most survivors first."""
+        """Name, caught and surviving mutants, for each function in the score, the worst first."""
         scores = {
             function: score(self.matrix.mutants[index] for index in members(mutants))
             for function, mutants in self.generated.items()
@@ -121,6 +121,7 @@ class Overview:
         return [
             [self.function_names[function], str(caught), str(total - caught)]
             for function, (caught, total) in worst
+            if total
         ]
 
     def real_bugs(self) -> list[Cell]:
@@ -182,5 +183,5 @@ def _capped(items: Sequence[str], most: int) -> Sequence[str]:
         return items
     return [
         *items[:most],
-        f"... and {len(items) - most:,} more: mutator show NAME tells this of any one",
+        f"... and {len(items) - most:,} more: mutator show NAME has the details",
     ]

@@ -10,7 +10,7 @@ from mutator.errors import UsageError
 from mutator.matrix import CATCHES, Cell, Matrix, Mutant, Picture
 
 from . import wording
-from .evidence import write_cell, write_reason
+from .evidence import cell_title, write_cell, write_reason
 from .overview import Overview
 from .page import Page
 from .pictures import draw
@@ -88,7 +88,7 @@ def _cells(page: Page, view: Overview, cells: Sequence[Cell]) -> None:
     drawn: list[Picture] = []
     for cell in cells:
         page.gap()
-        page.say(f"{view.names[cell.property]}: {cell.outcome}", style="bold")
+        page.say(cell_title(view.names[cell.property], cell), style="bold")
         write_cell(page, view, cell, indent=2, most=_MOST_LINES)
         if cell.original is not None:
             steps = wording.count(cell.shrinks, "step")
@@ -179,7 +179,7 @@ def _counterexamples(page: Page, view: Overview, prop: int, standing: Standing) 
     for mutant in mutants[:_MOST_COUNTEREXAMPLES]:
         cell = view.grid.cells[mutant][prop]
         page.gap()
-        page.say(f"{cell.mutant}: {cell.outcome}", style="bold")
+        page.say(cell_title(cell.mutant, cell), style="bold")
         write_cell(page, view, cell, indent=2, most=12)
     page.gap()
     page.more(len(mutants), _MOST_COUNTEREXAMPLES, "mutant", "see the html or csv report")

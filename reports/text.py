@@ -1,10 +1,10 @@
 """The terminal report. Long sections are cut, and the score comes last, where the eye lands."""
 
 from mutator.analysis.score import score, survivors
-from mutator.matrix import Cell, Matrix
+from mutator.matrix import Cell, Matrix, Mutant
 
 from . import wording
-from .evidence import write_cell, write_reason
+from .evidence import cell_title, write_cell, write_reason
 from .grids import EVERYTHING, function_matrix, function_table, named_matrix
 from .overview import MOST_ROWS, RANKING_HEAD, RANKING_KEY, Overview
 from .page import Page
@@ -17,6 +17,7 @@ _MOST_CATCHES = 8
 _MOST_PICTURES = 6
 _MOST_SURVIVORS = 50
 _MOST_NOTES = 10
+_MOST_UNSCORED = 5
 
 
 def render(matrix: Matrix, *, width: int = 100, color: bool = False) -> str:
@@ -69,14 +70,14 @@ def _named(page: Page, view: Overview) -> None:
 
 def _catches(page: Page, view: Overview, mutant_id: str, catches: list[Cell]) -> None:
     for cell in catches[:_MOST_CATCHES]:
-        page.say(f"{view.names[cell.property]}: {cell.outcome}", indent=2, most=3)
+        page.say(cell_title(view.names[cell.property], cell), indent=2, most=3)
         write_cell(page, view, cell, indent=4, most=12)
     where = wording.command("show", mutant_id)
     page.more(len(catches), _MOST_CATCHES, "property", where, indent=2)
 
 
 def _generated(page: Page, view: Overview) -> None:
-    if view.generated:
+    if view.function_rows():
         page.heading("Generated mutants, by function")
         by_property = view.rows and not view.matrix.first_kill
         (function_matrix if by_property else function_table)(page, view)
@@ -137,19 +138,20 @@ def _survivors(page: Page, view: Overview) -> None:
 
 
 def _unscored(page: Page, view: Overview) -> None:
-    mutants = [
-        mutant
-        for status in ("error", "broke_import", "accepted")
-        for mutant in view.matrix.mutants
-        if mutant.status == status
-    ]
-    if not mutants:
-        return
-    page.heading(f"Left out of the score ({len(mutants):,})")
-    for mutant in mutants[:_MOST_NOTES]:
-        page.say(f"{wording.place(mutant)}  {mutant.id}", most=4)
-        write_reason(page, view, mutant, indent=2, most=3)
-    page.more(len(mutants), _MOST_NOTES, "mutant", EVERYTHING)
+    for status in ("error", "broke_import", "accepted"):
+        mutants = [mutant for mutant in view.matrix.mutants if mutant.status == status]
+        if mutants:
+            page.heading(f"Left out of the score: {wording.STATUS[status]} ({len(mutants):,})")
+        for mutant in mutants[:_MOST_UNSCORED]:
+            page.say(f"{wording.place(mutant)}  {mutant.id}", most=4)
+            page.say(_gist(mutant), indent=2, most=3)
+        page.more(len(mutants), _MOST_UNSCORED, "mutant", EVERYTHING)
+
+
+def _gist(mutant: Mutant) -> str:
+    if mutant.status == "broke_import":
+        return mutant.note.strip().rpartition("\n")[2]  # a traceback ends with its point
+    return " ".join(mutant.note.split()) or wording.status_reason(mutant)
 
 
 def _unusable(page: Page, view: Overview) -> None:

@@ -39,7 +39,7 @@ def everything(**fields):
             5: {"id": "unseen", "why": "unnoticed", "explanation": unnoticed, "operator": "body"},
             6: {"id": "same", "why": "no_difference", "explanation": Explanation(calls=40)},
             8: {"id": "far", "explanation": Explanation(nearest_line=8)},
-            9: {"status": "broke_import", "note": "NameError: b"},
+            9: {"status": "broke_import", "note": "Traceback:\n  y = a - b\nNameError: b\n"},
             11: {"status": "accepted", "note": "b is always 0"},
             12: {"operator": "named", "id": "missed"},
         },
