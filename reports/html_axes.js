@@ -8,8 +8,6 @@ const collator = new Intl.Collator("en", { numeric: true });
 const asGiven = (a, b) => a.index - b.index;
 const byName = (a, b) => collator.compare(a.name, b.name);
 
-const PROPERTY_ORDERS = { given: asGiven, name: byName, rank: (a, b) => a.rank - b.rank };
-
 const MUTANT_ORDERS = {
   given: asGiven,
   name: byName,
@@ -35,23 +33,50 @@ function matcher(input) {
 function chooseAxes() {
   const propertyMatches = matcher(controls.propertyText);
   const mutantMatches = matcher(controls.mutantText);
-  const rows = properties
-    .filter((property) => propertyMatches(property.id))
-    .sort(PROPERTY_ORDERS[controls.propertyOrder.value]);
   const chosen = mutants
     .filter(MUTANT_KINDS[controls.kind.value])
     .filter((mutant) => mutantMatches(`${mutant.name} ${mutant.file} ${functionName(mutant)}`))
     .sort(MUTANT_ORDERS[controls.mutantOrder.value]);
+  const kills = killsAmong(chosen);
+  const orders = { given: () => asGiven, name: () => byName, rank: () => byKills(kills, chosen) };
+  const rows = properties
+    .filter((property) => propertyMatches(property.id))
+    .sort(orders[controls.propertyOrder.value]());
   const grouping = controls.grouping.value;
-  return { rows, columns: columnsOf(chosen, grouping), grouping, mutantCount: chosen.length };
+  return { rows, kills, columns: columnsOf(chosen, grouping), grouping, mutantCount: chosen.length };
+}
+
+/** For each property, how many of these mutants it killed. */
+function killsAmong(chosen) {
+  const kills = properties.map(() => 0);
+  for (const { cells } of chosen) {
+    for (const property in cells) if (cells[property].outcome === "killed") kills[property]++;
+  }
+  return kills;
+}
+
+/** Properties that reach none of these mutants come last. */
+function byKills(kills, chosen) {
+  const reaches = properties.map((property) =>
+    chosen.some((mutant) => outcomeOf(property, mutant) !== "absent"),
+  );
+  return (a, b) =>
+    kills[b.index] - kills[a.index] || reaches[b.index] - reaches[a.index] || a.rank - b.rank;
 }
 
 function columnsOf(chosen, grouping) {
-  const columnOf = (mutant) => ({ name: mutant.name, mutant });
+  const columnOf = (mutant) => ({ name: columnName(mutant, grouping), mutant });
   if (grouping === "none") return chosen.map(columnOf);
   const groups = [...groupBy(chosen, (mutant) => mutant.function).values()];
   if (grouping === "function") return groups.flat().map(columnOf);
   return groups.map((group) => ({ name: functionName(group[0]), mutants: group }));
+}
+
+/** A generated mutant's id is too long for a heading, and mostly repeats its neighbour's. */
+function columnName(mutant, grouping) {
+  if (mutant.named) return mutant.name;
+  const place = grouping === "none" ? `${functionName(mutant)}:${mutant.line}` : mutant.line;
+  return `${place} ${mutant.operator}`;
 }
 
 /** An order or a filter that goes by the results would give a quiz's answers away. */

@@ -101,6 +101,7 @@ def _mutant(mutant: Mutant, names: Mapping[str, str]) -> Json:
         "file": printable(mutant.file),
         "line": mutant.line,
         "named": mutant.named,
+        "operator": printable(mutant.operator),
         "about": block(mutant.about),
         "hunks": hunks(mutant.diff),
         "status": mutant.status,

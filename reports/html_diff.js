@@ -20,7 +20,9 @@ function markChange(line, other) {
 function markPlaces(line, other) {
   const aligned = tokens(line).length === tokens(other).length;
   const [ours, theirs] = [line, other].map((text) => (aligned ? tokens(text) : [...text]));
-  return ours.map((piece, place) => (piece === theirs[place] ? piece : marked(piece)));
+  // A dot usually stands for an empty place, so dots are faded.
+  const plain = (piece) => (piece === "." ? element("span", { class: "ground" }, piece) : piece);
+  return ours.map((piece, place) => (piece === theirs[place] ? plain(piece) : marked(piece)));
 }
 
 function diffView(mutant) {
@@ -38,6 +40,7 @@ function diffView(mutant) {
         other ? markChange(line.slice(1), other.slice(1)) : line.slice(1),
       );
     });
-    return element("div", { class: "diff" }, element("div", { class: "place" }, place), rows);
+    const heading = mutant.hunks.length > 1 && element("div", { class: "place" }, place);
+    return element("div", { class: "diff" }, heading, rows);
   });
 }

@@ -53,9 +53,11 @@ function mutantDetails(mutant) {
   if (route.quiz) return [title, changePart(mutant), revealButton("Reveal its column", pairs)];
   const evidence = byId(`evidence-${mutant.index}`)?.cloneNode(true);
   evidence?.removeAttribute("id");
+  const [reason, ...traceback] = mutant.reason.split("\n");
   return [
     title,
-    element("p", { class: "outcome" }, statusSign(mutant.status), mutant.reason),
+    element("p", { class: "outcome" }, statusSign(mutant.status), reason),
+    traceback.length > 0 && element("pre", {}, traceback.join("\n")),
     changePart(mutant),
     evidence,
     mutant.picture && pictureView(mutant.picture),
@@ -87,7 +89,7 @@ function cellLists(pairs, named) {
     const item = (pair) => element("li", {}, outcomeSign(outcome), nameLink(pair[named], pair));
     const more = group.length - MOST_LISTED;
     return part(
-      [OUTCOMES[outcome].word, note(figure(group.length))],
+      [element("span", {}, OUTCOMES[outcome].word), note(figure(group.length))],
       element("ul", { class: "cells" }, group.slice(0, MOST_LISTED).map(item)),
       more > 0 && paragraph(`And ${figure(more)} more, in the matrix.`),
     );
@@ -97,7 +99,10 @@ function cellLists(pairs, named) {
 function changePart(mutant) {
   const href = !route.quiz && linkTo({ view: "source", mutant });
   const place = element("a", { href }, `${functionName(mutant)}, ${mutant.file}:${mutant.line}`);
-  return part(["The change", note(place)], mutant.about && paragraph(mutant.about), diffView(mutant));
+  const about = mutant.about
+    .split(/`([^`]+)`/)
+    .map((piece, at) => (at % 2 ? element("code", {}, piece) : piece));
+  return part(["The change", note(place)], paragraph(about), diffView(mutant));
 }
 
 const sourcePart = (property) =>

@@ -19,7 +19,9 @@ function pictureView({ original, mutant }) {
   const arrow = (sign, label, by) =>
     element("button", { "aria-label": label, onclick: () => show(current + by) }, sign);
   const remark = element("p", { class: "remark", role: "status" });
-  const sides = element("div", { class: "sides" });
+  const everyLine = [...original, ...mutant].flatMap(([, key]) => drawings.get(key)?.split("\n") ?? []);
+  const across = everyLine.reduce((widest, line) => Math.max(widest, line.length), 1);
+  const sides = element("div", { class: "sides", style: `--across: ${across}` });
 
   function show(step) {
     current = clamp(step, 0, steps.length - 1);
@@ -64,6 +66,6 @@ function side(title, drawing, other) {
     return element("figure", {}, caption, element("p", { class: "muted" }, "It never got this far."));
   }
   const otherLines = (other ?? drawing).split("\n");
-  const lines = drawing.split("\n").map((line, at) => [markPlaces(line, otherLines[at] ?? ""), "\n"]);
-  return element("figure", {}, caption, element("pre", {}, lines));
+  const lines = drawing.split("\n").map((line, at) => markPlaces(line, otherLines[at] ?? ""));
+  return element("figure", {}, caption, element("pre", {}, lines.map((line) => [line, "\n"])));
 }

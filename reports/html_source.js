@@ -73,6 +73,6 @@ function mutatedLine(mutant) {
     { class: `line mutated ${mutant.survives ? "survivor" : ""}`, href: linkTo({ mutant }) },
     element("span", { class: "line-number" }, statusSign(mutant.status)),
     element("code", {}, before, marked(replacement), after),
-    element("span", { class: "signs muted" }, mutant.name),
+    element("span", { class: "signs muted" }, mutant.named ? mutant.name : mutant.operator),
   );
 }

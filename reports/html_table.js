@@ -14,7 +14,7 @@ function measure({ rows, columns, grouping }, rem, width) {
   const slant = longest(columns, 30) * character;
   return {
     row: Math.round(1.625 * rem),
-    column: Math.round((roomy ? 2.75 : 1.625) * rem),
+    column: Math.round((roomy ? 2.5 : 1.625) * rem),
     names: Math.round(Math.min(Math.max(longest(rows, 48), 16) * character + 3.5 * rem, width / 2)),
     slant,
     labels: Math.round(0.72 * slant + 1.25 * rem),
@@ -81,7 +81,8 @@ function headRows(axes, shown) {
 }
 
 function columnHeader({ name, mutant }, column) {
-  const status = mutant && !route.quiz ? `: ${data.statusWords[mutant.status]}` : "";
+  const status = mutant && !route.quiz && data.statusWords[mutant.status];
+  const title = [mutant?.name ?? name, mutant?.about, status].filter(Boolean).join("\n");
   return element(
     "th",
     {
@@ -90,7 +91,7 @@ function columnHeader({ name, mutant }, column) {
       "aria-colindex": column + 2,
       class: mutant?.survives && !route.quiz && "survivor",
     },
-    element("a", { href: mutant && linkTo({ mutant }), tabindex: -1, title: name + status }, name),
+    element("a", { href: mutant && linkTo({ mutant }), tabindex: -1, title }, name),
   );
 }
 
@@ -121,7 +122,7 @@ function bodyRow(axes, row, shown) {
       "a",
       { href: linkTo({ property }), tabindex: -1, title: property.id },
       element("span", { class: "name" }, property.name),
-      judged && element("span", { class: "tally" }, String(property.kills)),
+      judged && element("span", { class: "tally" }, String(axes.kills[property.index])),
     ),
   );
   const cells = shown.map((column) => {

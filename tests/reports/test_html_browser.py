@@ -153,6 +153,14 @@ def test_sorting(visit, expect):
     expect(page.locator(COLUMN_NAMES)).to_have_text(["abs", "divide", "identity", "triple"])
 
 
+def test_kills_are_counted_among_the_mutants_that_are_shown(visit, expect):
+    page = visit(small())
+    page.get_by_label("Order of properties").select_option("rank")
+    page.get_by_label("Filter mutants").fill("negate")
+    expect(page.locator(ROW_NAMES)).to_have_text(["test_sum", "test_runs", "test_even"])
+    expect(page.locator("#grid tbody .tally")).to_have_text(["0", "0", "0"])
+
+
 def test_function_totals_open_into_mutants_grouped_by_function(visit, expect):
     page = visit(small())
     page.get_by_label("Grouping").select_option("totals")
