@@ -85,7 +85,7 @@ def _blocks(
     for block in blocks:
         mutants = union(column.mutants for column in block)
         rows = view.rows_for(mutants)
-        if many_rows:
+        if len(view.grid.usable) > MOST_ROWS:  # in a large suite, most rows catch nothing here
             rows = [row for row in rows if row.caught & mutants]
         elif len(blocks) > 1:
             rows = [row for row in rows if row.reached & mutants]
