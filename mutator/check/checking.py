@@ -65,15 +65,16 @@ class Checker(Generic[T]):
     def explore(self, seed: int) -> Result[T]:
         """Try fresh examples."""
         classes: Counter[str] = Counter()
-        found: list[tuple[Source, Failure]] = []
+        found: list[tuple[Source, T, Failure]] = []
         attempts = passed = 0
 
         def attempt(source: Source) -> bool:
             nonlocal attempts, passed
             attempts += 1
             take_classes()  # those of a discarded run
-            if failure := self._failure(self.build(source)):
-                found.append((source, failure))
+            value = self.build(source)
+            if failure := self._failure(value):
+                found.append((source, value, failure))
                 raise _Stop
             if names := take_classes():
                 classes.update(names)
@@ -97,8 +98,9 @@ class Checker(Generic[T]):
         """Try one known example; None if it passes. It may raise `Discarded`."""
         with fresh_notes():
             source = Source.replay(example)
-            failure = self._failure(self.build(source))
-            return self._shrink(0, source, failure) if failure else None
+            value = self.build(source)
+            failure = self._failure(value)
+            return self._shrink(0, source, value, failure) if failure else None
 
     def value(self, example: Example) -> T:
         """Built anew, since a body may have changed the one that it was given."""
@@ -114,7 +116,7 @@ class Checker(Generic[T]):
             return failure
         return None
 
-    def _shrink(self, run: int, source: Source, first: Failure) -> Failed[T] | Flaky[T]:
+    def _shrink(self, run: int, source: Source, used: T, first: Failure) -> Failed[T] | Flaky[T]:
         example, limit = source.example(), self.settings.shrink_limit
         passing = set(map(tuple, self._passing)) - {example.draws}
         latest, calls = first, 0
@@ -141,7 +143,11 @@ class Checker(Generic[T]):
             seconds=self.settings.shrink_seconds,
             on_step=self.on_step,
         )
-        found = run, source.seed, source.size, self.value(example), latest.labels, latest.error
+        try:
+            original = self.value(example)
+        except (Exception, Discarded):  # the generator itself is flaky
+            original, latest = used, first
+        found = run, source.seed, source.size, original, latest.labels, latest.error
         if latest is first:
             return Flaky(*found, example)
         smallest = self.value(shrunk.example)

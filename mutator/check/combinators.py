@@ -8,9 +8,8 @@ from itertools import accumulate
 from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar, overload
 
 from .arguments import require_callable, require_int
-from .generator import Gen, require_gen
-from .recursion import TooDeep
-from .source import Source
+from .generator import Gen, TooDeep, require_gen
+from .source import Choice, Source
 
 T = TypeVar("T")
 U = TypeVar("U")
@@ -89,14 +88,14 @@ def _weighted(name: str, pairs: Sequence[tuple[int, Gen[T]]]) -> Gen[T]:
         raise ValueError(f"{name}: there is no generator to choose from.")
     gens = [require_gen(name, gen) for _, gen in pairs]
     limits = list(accumulate(weight for weight, _ in pairs))
-    count = len(gens)
+    count, which = len(gens), Choice(len(gens))
 
     def make(source: Source) -> T:
         mark = len(source.draws)
         first = bisect_right(limits, source.random_below(limits[-1]))
         for index in range(first, first + count):
             try:
-                return source.draw(gens[source.decide(count, index % count)])
+                return source.draw(gens[source.decide(which, index % count)])
             except TooDeep:
                 source.reject(mark)
         raise TooDeep(f"{name}: every alternative would grow past the size.")

@@ -7,8 +7,7 @@ from typing import TypeVar
 
 from .arguments import require_callable, require_int, require_order
 from .combinators import sampled_from
-from .generator import TRIES, Gen, require_gen
-from .recursion import TooDeep
+from .generator import TRIES, Gen, TooDeep, require_gen
 from .scalars import characters, integers
 from .source import Discarded, Source
 

@@ -1,14 +1,11 @@
-"""Shrinking passes that make two edits at once, for examples that no single edit improves.
-
-Each returns at its first gain, since the cheap passes will do better from there.
-"""
+"""Shrinking passes that make two edits at once, for examples that no single edit improves."""
 
 import sys
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice, pairwise
+from itertools import islice, pairwise, product
 
-from .lowering import FEW, bisect_down, shift
+from .lowering import FEW, bisect_down, each_number, shift
 from .pruning import body
 from .search import Search, Step
 from .trace import FLAG, Span
@@ -43,14 +40,13 @@ def _alike(search: Search, index: int, others: Iterable[int]) -> list[int]:
     return sorted(filter(is_alike, others), key=lambda other: abs(other - index))
 
 
-def _pairs(search: Search, *, nonzero: bool) -> Iterator[tuple[int, int]]:
-    for position, first in enumerate(search.numbers):
-        if search.draws[first]:
-            later = search.numbers[position + 1 :][:_REACH]
-            alike = _alike(
-                search, first, (one for one in later if search.draws[one] or not nonzero)
-            )
-            for second in dict.fromkeys(alike[:_NEARBY] + alike[-1:]):
+def _pairs(search: Search) -> Iterator[tuple[int, int]]:
+    """A number that could be lower and a later one, always of the best draws."""
+    for first in each_number(search):
+        later = search.numbers[search.numbers.index(first) + 1 :][:_REACH]
+        alike = _alike(search, first, later)
+        for second in dict.fromkeys(alike[:_NEARBY] + alike[-1:]):
+            if search.draws[first] and second in search.numbers:
                 yield first, second
 
 
@@ -92,24 +88,59 @@ def _without(search: Search, start: int, end: int, changes: dict[int, int]) -> _
 
 def swap_numbers(search: Search) -> None:
     """Swap two numbers that are out of order, wherever in the value they are."""
-    for first, second in _pairs(search, nonzero=False):
+    for first, second in _pairs(search):
         offsets = {first: search.offset(second), second: search.offset(first)}
         if search.draws[second] < search.draws[first] and shift(search, offsets):
             return
 
 
+def relabel_numbers(search: Search) -> None:
+    """Change all numbers and keep their order: close them up, or slide them towards zero."""
+    offsets = {i: search.offset(i) for i in search.numbers if search.choices[i].count > FEW}
+    if len(offsets) < 3:  # the passes on pairs see to fewer
+        return
+    first, rank = next(iter(offsets.values())), sorted(set(offsets.values())).index
+    sign = -1 if first < 0 else 1
+
+    def slide_to(distance: int) -> Step:
+        return shift(search, {i: at + sign * distance - first for i, at in offsets.items()})
+
+    for origin in dict.fromkeys([rank(first), 0]):
+        if shift(search, {i: rank(at) - origin for i, at in offsets.items()}):
+            return
+    if first and not slide_to(0) and slide_to(abs(first) - 1):
+        bisect_down(abs(first) - 1, slide_to)
+
+
 def lower_pairs(search: Search) -> None:
     """Lower two numbers by the same amount, which keeps their difference."""
-    any(_slide(search, first, second, 1) for first, second in _pairs(search, nonzero=True))
+    for first, second in _pairs(search):
+        _slide(search, first, second, 1)
 
 
 def move_value(search: Search) -> None:
     """Lower a number and raise a later one as much, which keeps their sum."""
-    any(_slide(search, first, second, -1) for first, second in _pairs(search, nonzero=False))
+    for first in each_number(search):
+        while search.draws[first] and any(
+            _slide(search, first, second, -1) for second in _takers(search, first)
+        ):
+            pass
+
+
+def _takers(search: Search, giver: int) -> list[int]:
+    """Later numbers with room for more. The last comes first, so that no value moves twice."""
+    step = -1 if search.offset(giver) < 0 else 1
+    later = search.numbers[search.numbers.index(giver) + 1 :]
+    roomy = [
+        index
+        for index in _alike(search, giver, later)
+        if search.choices[index].draw_at(search.offset(index) + step) is not None
+    ]
+    return list(dict.fromkeys(roomy[-1:] + roomy[:_NEARBY]))
 
 
 def _slide(search: Search, first: int, second: int, direction: int) -> bool:
-    start, partner, before = search.offset(first), search.offset(second), search.shrinks
+    start, partner = search.offset(first), search.offset(second)
     sign, choice = -1 if start < 0 else 1, search.choices[second]
 
     def partner_at(distance: int) -> int:
@@ -125,22 +156,24 @@ def _slide(search: Search, first: int, second: int, direction: int) -> bool:
         key=lambda at: choice.draw_at(partner_at(at)) is not None,
     )
     # If one step does not work, more are not worth their replays.
-    if least < abs(start) and move_to(abs(start) - 1) and not move_to(least):
+    if least >= abs(start) or not move_to(abs(start) - 1):
+        return False
+    if not move_to(least):
         bisect_down(abs(start) - 1 - least, lambda above: move_to(least + above))
-    return search.shrinks > before
+    if second < len(search.draws) and abs(search.offset(second)) > abs(partner):
+        search.settle(second)
+    return True
 
 
 def lower_and_raise(search: Search) -> None:
     """Lower a number and make a later one far larger, as a product may need."""
 
     def edits() -> Iterator[_Edit]:
-        for first, second in _pairs(search, nonzero=True):
+        for first, second in _pairs(search):
             offset, choice = search.offset(first), search.choices[second]
-            if abs(offset) > 2 and choice.count > FEW:
+            if abs(offset) > 2 and choice.count > FEW and search.draws[second]:
                 draws = search.draws.copy()
-                draws[first] = (
-                    search.choices[first].draw_at(offset - (1 if offset > 0 else -1)) or 0
-                )
+                draws[first] = search.nearer(first)
                 draws[second] = (
                     choice.draw_at(search.offset(second) * offset**2) or choice.count - 1
                 )
@@ -173,7 +206,8 @@ def delete_blocks(search: Search) -> None:
     """Delete neighbouring parts of a value, then neighbouring draws whatever they belong to."""
 
     def edits() -> Iterator[_Edit]:
-        for start, end in _runs(search, _BLOCK, items_only=False):
+        has_commands = any(search.choices[index].count <= FEW for index in search.numbers)
+        for start, end in _runs(search, _BLOCK if has_commands else 2, items_only=False):
             yield _without(search, start, end, {})
         loose = [index for index in search.numbers if not _in_item(search, index)]
         for width in range(1, _BLOCK + 1):
@@ -204,7 +238,7 @@ def delete_and_renumber(search: Search) -> None:
         for item in _items(search):
             position = search.children[item.parent].index(item)
             changes = {
-                index: search.choices[index].draw_at(search.offset(index) - 1) or 0
+                index: search.nearer(index)
                 for index in search.numbers
                 if search.offset(index) > position and not item.start <= index < item.end
             }
@@ -213,6 +247,31 @@ def delete_and_renumber(search: Search) -> None:
             if 1 < len(changes) <= _BLOCK:
                 for index, draw in changes.items():
                     yield _without(search, item.start, item.end, {index: draw})
+
+    _try_until_kept(search, edits())
+
+
+def delete_in_parallel(search: Search) -> None:
+    """Delete the same position from collections of one length, as for a zip or a matrix."""
+
+    def edits() -> Iterator[_Edit]:
+        by_length: dict[int, list[list[Span]]] = {}
+        for children in search.children.values():
+            if children[0].is_item:
+                rows = by_length.setdefault(len(children), [])
+                while rows and rows[-1][-1].end > children[0].start:
+                    rows.pop()  # it holds this one
+                rows.append(children)
+        for rows in by_length.values():
+            before = [index for index in search.numbers if index < rows[0][0].start]
+            counts = [index for index in before[-_BLOCK:] if search.offset(index) > 0]
+            for column in zip(*rows, strict=True) if len(rows) > 1 else ():
+                draws = search.draws.copy()
+                for item in reversed(column):
+                    del draws[item.start : item.end]
+                for index in counts:
+                    yield [*draws[:index], search.nearer(index), *draws[index + 1 :]], None
+                yield draws, None
 
     _try_until_kept(search, edits())
 
@@ -227,17 +286,18 @@ def _variations(search: Search, indices: Iterable[int], near: int) -> Iterator[d
 
 
 def lower_and_vary(search: Search) -> None:
-    """Take a simpler alternative, and make up for it in a later draw."""
+    """Take a simpler alternative, and make up for it in the next draw."""
 
     def edits() -> Iterator[_Edit]:
-        for position, index in enumerate(search.numbers):
-            if search.choices[index].count > FEW or not search.draws[index]:
+        for first, second in pairwise(search.numbers):
+            if search.choices[first].count > FEW:
                 continue
-            for changes in _variations(search, search.numbers[position + 1 :][:1], index):
+            choice = search.choices[second]
+            others = range(choice.count) if choice.count <= FEW else choice.landmarks
+            for lower, other in product(range(search.draws[first]), others):
                 draws = search.draws.copy()
-                for changed, draw in {index: search.draws[index] - 1, **changes}.items():
-                    draws[changed] = draw
-                yield draws, search.around(index, max(changes) + 1)
+                draws[first], draws[second] = lower, other
+                yield draws, search.around(first, second + 1)
 
     _try_until_kept(search, edits())
 

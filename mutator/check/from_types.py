@@ -123,7 +123,8 @@ class _Deriver:
     """Remembers the types that it is inside of, so a recursive one refers back to itself."""
 
     def __init__(self) -> None:
-        self.inside: dict[object, Gen[Any]] = {}
+        self.known: dict[object, Gen[Any]] = {}
+        self.inside: set[object] = set()
         self.recursive: set[object] = set()
         self.classes: dict[str, object] = {}  # a class made in a function is in no module
 
@@ -173,7 +174,7 @@ class _Deriver:
         if origin in (Union, UnionType):
             args = tuple(sorted(args, key=lambda arg: arg is not NoneType))  # None is simplest
             return one_of(parts())
-        if origin is tuple and kind is not tuple:
+        if origin is tuple and hasattr(kind, "__args__"):
             return lists(*parts()).map(tuple) if ... in args else tuples(*parts())
         if origin is tuple or (origin in _CONTAINERS and not args):
             raise UnsupportedType(f"{kind!r} does not say what it holds, as list[int] does.")
@@ -187,44 +188,37 @@ class _Deriver:
             return sampled_from(kind)
         if type(origin).__name__ == "TypeAliasType":
             own = dict(zip(origin.__type_params__, parts(), strict=False))
-            return self._knot(kind, lambda: self.derive(origin.__value__, own))
+            return self._knot(
+                (origin, *map(repr, own.values())), lambda: self.derive(origin.__value__, own)
+            )
         if isinstance(origin, type) and _is_record(origin):
             own = dict(zip(getattr(origin, "__parameters__", ()), parts(), strict=False))
-            return self._knot(kind, lambda: self._record(origin, own))
+            return self._knot((origin, *map(repr, own.values())), lambda: self._record(origin, own))
         raise UnsupportedType(
             f"cannot generate {kind!r} from its type. Give a generator, such as gen.builds(...)."
         )
 
-    def _knot(self, kind: object, derive: Callable[[], Gen[Any]]) -> Gen[Any]:
+    def _knot(self, kind: tuple[object, ...], derive: Callable[[], Gen[Any]]) -> Gen[Any]:
+        """Derive a type once. One that is met again inside itself stays a `deferred`."""
         if kind in self.inside:
             self.recursive.add(kind)
-            return self.inside[kind]
-        self.inside[kind] = deferred(lambda: gen)
-        gen = derive()
-        reference = self.inside.pop(kind)
-        reference.parts = (repr(gen),)
-        return reference if kind in self.recursive else gen
+        elif kind not in self.known:
+            self.inside.add(kind)
+            self.known[kind] = deferred(lambda: gen)
+            self.known[kind].parts = kind
+            gen = derive()
+            self.inside.remove(kind)
+            if kind not in self.recursive:
+                self.known[kind] = gen
+        return self.known[kind]
 
     def _record(self, record: type, variables: _Variables) -> Gen[Any]:
         self.classes[record.__name__] = record
         fields = {
-            field.name: self._field(record, field, variables)
+            field.name: self.derive_part(record, field.name, field.annotation, variables)
             for field in named_parameters(inspect.signature(record))
         }
-        return _calls(record, (), {name: gen for name, gen in fields.items() if gen is not None})
-
-    def _field(
-        self, record: type, field: inspect.Parameter, variables: _Variables
-    ) -> Gen[Any] | None:
-        """None for a field that cannot be generated but has a default."""
-        inside = dict(self.inside)
-        try:
-            return self.derive_part(record, field.name, field.annotation, variables)
-        except UnsupportedType:
-            if field.default is field.empty:
-                raise
-            self.inside = inside
-            return None
+        return _calls(record, (), fields)
 
 
 def _is_record(kind: type) -> bool:

@@ -18,6 +18,10 @@ T_co = TypeVar("T_co", covariant=True)
 TRIES = 100  # for a value that a filter, a set or a recursion limit will accept
 
 
+class TooDeep(Discarded):
+    """A recursive value may grow no more. The nearest choice or collection does without it."""
+
+
 class Gen(Generic[T_co]):
     """A generator. Build one with the functions of `gen`."""
 
@@ -71,9 +75,15 @@ class Gen(Generic[T_co]):
 
         # The draws are a seed for the value, the position of each shrink taken (from 1), and 0.
         def make(source: Source) -> T_co:
-            own = Source(source.sealed(source.state), source.size)
-            value = own.draw(self)
-            source.state = own.state
+            if source.fuel and not source.size:
+                raise TooDeep("with_shrinker: the value would grow past the size.")
+            # A source of its own knows nothing of an open recursion, so the size must end that.
+            size = source.size // 2 if source.fuel else source.size
+            own = Source(source.sealed(source.state), size)
+            try:
+                value = own.draw(self)
+            finally:
+                source.state = own.state
             while position := min(source.sealed(0), sys.maxsize):
                 chosen = list(islice(shrinker(value), position - 1, position))
                 if not chosen:

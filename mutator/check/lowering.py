@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from math import log10
 
 from .search import Search, Step
 
 FEW = 12  # a choice among this few alternatives has no order to rely on, so each is tried
 _DETOUR = 12  # how many neighbours of a discarded number are tried in its place
-_STRIDES = (*range(2, 14), 16, 100, 256, 1000)
+_STRIDES = (*range(2, 14), 16, 25, 64, 100, 256, 1000)
 
 Attempt = Callable[[int], Step]
 
@@ -25,7 +26,7 @@ def _first_valid(attempt: Attempt, numbers: range) -> tuple[Step, int]:
     """A discarded number tells nothing, so its neighbours answer for it."""
     for number in numbers[:_DETOUR]:
         step = attempt(number)
-        if step in (Step.KEPT, Step.REFUSED):
+        if step not in (Step.DISCARDED, Step.UNMADE):
             break
     return step, number
 
@@ -82,13 +83,18 @@ def _lower(search: Search, indices: Sequence[int]) -> None:
         return
     if set_to(0) or set_to(1):
         return
+    # Where values must differ, the simplest that no other has taken will do.
+    taken = {search.draws[other] for other in search.numbers}
+    if {0, 1} <= taken and set_to(min(set(range(len(taken) + 1)) - taken)):
+        return
     any(map(set_to, choice.landmarks))
     if search.offset(first) < 0:
         move(search.offset(first))  # the positive one is simpler
     # One step tells whether a search would pay. If not, `lower_in_strides` has the last word.
-    if _first_valid(move, range(abs(search.offset(first)) - 1, -1, -1))[0]:
+    step, _ = _first_valid(move, range(abs(search.offset(first)) - 1, -1, -1))
+    if step in (Step.KEPT, Step.UNCHANGED):
         bisect_down(abs(search.offset(first)), move)
-        search.thresholds.add((choice.count, search.draws[first]))
+        search.settle(first)
     if search.draws[first]:
         set_to(search.draws[first] - 1)  # the next simpler value may be on the other side of zero
 
@@ -120,17 +126,28 @@ def lower_in_strides(search: Search) -> None:
     """For failures that only some numbers show, such as the odd ones or multiples of ten."""
     before = search.shrinks
     for indices in [*_equal_draws(search), *([index] for index in each_number(search))]:
-        choice, distance = search.choices[indices[0]], abs(search.offset(indices[0]))
-        if choice.count > FEW and (choice.count, search.draws[indices[0]]) not in search.thresholds:
-            _lower_sparse(distance, partial(_move, search, indices))
-            if search.shrinks > before:
-                return
+        first, move = indices[0], partial(_move, search, indices)
+        distance = abs(search.offset(first))
+        if search.choices[first].count <= FEW:
+            continue
+        if not search.is_settled(first):
+            _stride(distance, move)
+        if search.shrinks == before and distance > FEW:
+            _leap(distance, move)
+        if search.shrinks > before:
+            return
 
 
-def _lower_sparse(distance: int, move: Attempt) -> None:
+def _stride(distance: int, move: Attempt) -> None:
     stride = next((one for one in _STRIDES if one <= distance and move(distance - one)), None)
-    if stride is None:
-        bisect_down(distance, move)
-    else:
+    if stride is not None:
         strides, rest = divmod(distance - stride, stride)
         bisect_down(strides, lambda count: move(count * stride + rest))
+
+
+def _leap(distance: int, move: Attempt) -> None:
+    """Drop the first bit or digit, or the last, for failures that hang on a pattern in them."""
+    without_top_bit = distance - (1 << distance.bit_length() >> 1)
+    without_top_digit = distance % 10 ** int(log10(distance))
+    leaps = {without_top_bit, without_top_digit, distance // 10, distance // 2}
+    any(move(leap) for leap in sorted(leaps) if leap < distance)

@@ -85,7 +85,7 @@ def _delete_with_count(search: Search, number: int, count: int) -> None:
         if start <= count or search.offset(count) < len(chunk):
             continue
         draws = search.draws[:start] + search.draws[end:]
-        draws[count] = search.choices[count].draw_at(search.offset(count) - len(chunk)) or 0
+        draws[count] = search.nearer(count, len(chunk))
         search.attempt(draws, search.around(count, end))
 
 
@@ -100,8 +100,11 @@ def hoist_descendants(search: Search) -> None:
 
 
 def _nearest_alike(search: Search, span: Span, model: Span) -> Iterator[Span]:
+    is_collection = bool(items_of(search, model.number))
     for child in search.children.get(span, ()):
-        if child.name == model.name and len(body(search, child)) < len(body(search, model)):
+        # Lists of lists and lists of numbers share a name and nothing else.
+        is_alike = child.gen is model.gen or (child.name == model.name and not is_collection)
+        if is_alike and len(body(search, child)) < len(body(search, model)):
             yield child
         else:
             yield from _nearest_alike(search, child, model)

@@ -10,18 +10,16 @@ from math import isqrt
 from typing import TypeVar
 
 from .arguments import require_callable, require_int
-from .generator import TRIES, Gen, require_gen
-from .source import Discarded, Source
+from .generator import TRIES, Gen, TooDeep, require_gen
+from .source import Choice, Discarded, Source
 
 T = TypeVar("T")
 U = TypeVar("U")
 
-_MAX_NESTING = 40  # each level takes several frames of Python's stack
-_CLOSING = -1
-
-
-class TooDeep(Discarded):
-    """A `deferred` generator is out of fuel. The nearest choice or collection does without it."""
+_LEAF_OR_BRANCH = Choice(2)
+_MOST_NODES, _DEEPEST = 40, 60  # each level takes several frames of Python's stack
+# Keys into `Source.fuel` that all deferred generators share, since they may refer to each other.
+_NODES, _DEPTH, _CLOSING = "nodes", "depth", "closing"
 
 
 class _TooManyLeaves(Discarded):
@@ -35,7 +33,7 @@ def sized(function: Callable[[int], Gen[T]]) -> Gen[T]:
     def make(source: Source) -> T:
         # The size is recorded as a draw, so it shrinks like any other.
         least = min(source.size, 1)
-        size = least + source.decide(source.size - least + 1, source.size - least)
+        size = least + source.decide(Choice(source.size - least + 1), source.size - least)
         return source.draw(require_gen("sized's function", function(size)))
 
     return Gen(make, "sized", function)
@@ -55,7 +53,7 @@ def recursive(
         # A random part of the room for each child gives trees of every shape.
         share = source.random() % (room + 1) if room > 1 and leaves > 1 else 0
         try:
-            if source.decide(2, 1 if share > 1 else 0):
+            if source.decide(_LEAF_OR_BRANCH, 1 if share > 1 else 0):
                 source.room = share - 1 if share else 0
                 return source.draw(branch)
             if leaves == 0:
@@ -99,32 +97,38 @@ def deferred(definition: Callable[[], Gen[T]]) -> Gen[T]:
         return require_gen("deferred's function", definition())
 
     def make(source: Source) -> T:
-        fuel = source.fuel.get(make)
-        if fuel is None:
-            source.fuel[make] = min(source.size, _MAX_NESTING)
-            try:
-                return make(source)
-            finally:
-                del source.fuel[make]
-        if fuel == _CLOSING:
-            raise TooDeep("deferred: the value would grow past the size.")
-        if fuel == 0:
+        fuel = source.fuel
+        if _DEPTH not in fuel:
+            fuel[_DEPTH], fuel[_NODES] = 0, min(source.size, _MOST_NODES)
+        fuel[_DEPTH] += 1
+        try:
+            if fuel[_DEPTH] > _DEEPEST:
+                raise TooDeep(f"deferred: the value nests more than {_DEEPEST} deep.")
+            if fuel[_NODES] > 0 or not source.is_improvising():
+                fuel[_NODES] -= 1
+                return source.draw(defined())
+            if _CLOSING in fuel:
+                raise TooDeep("deferred: the value would grow past the size.")
             return close(source)
-        source.fuel[make] = fuel - 1
-        return source.draw(defined())
+        finally:
+            fuel[_DEPTH] -= 1
+            if not fuel[_DEPTH]:
+                del fuel[_DEPTH], fuel[_NODES]
 
     def close(source: Source) -> T:
-        """A value that does not contain this generator again."""
-        mark = len(source.draws)
-        source.fuel[make] = _CLOSING
+        """Out of fuel: a value with no more deferred ones in it, or as few as it can have."""
+        mark, fuel = len(source.draws), source.fuel
+        fuel[_CLOSING] = True
         try:
-            for _ in range(TRIES):
+            for attempt in range(TRIES):
+                fuel[_NODES] = attempt // 2
                 try:
                     return source.draw(defined())
                 except TooDeep:
                     source.reject(mark)
         finally:
-            source.fuel[make] = 0
-        raise Discarded("deferred: found no value that ends. Give the definition a base case.")
+            fuel[_NODES] = 0
+            del fuel[_CLOSING]
+        raise TooDeep("deferred: found no value that ends. Give the definition a base case.")
 
     return Gen(make, "deferred", definition)

@@ -31,7 +31,7 @@ class _Integers(Choice):
         self.ends = [end for end in (low, high) if end is not None]
         low = min(high or 0, 0) - _UNBOUNDED if low is None else low
         high = max(low, 0) + _UNBOUNDED if high is None else high
-        self.count = high - low + 1
+        super().__init__(high - low + 1)
         self.origin = min(max(0, low), high)
         self.down, self.up = self.origin - low, high - self.origin
         self.both = min(self.down, self.up)
@@ -50,7 +50,7 @@ class _Integers(Choice):
     def propose(self, source: Source) -> int:
         bits = source.random()
         way, bits = bits & 15, bits >> 4
-        if way < 3:
+        if way < 3 or bits >> 23 > source.size + 6:  # the first runs get the simplest values most
             return bits % 5 % self.count
         if way < 5:
             return bits % (2 * source.size + 1) % self.count
@@ -111,6 +111,8 @@ def _float_of(bits: int) -> float:
 _EXACT, _INFINITE, _NAN = 7, 8, 9
 _LARGEST = sys.float_info.max
 _LARGEST_BITS = _bits_of(_LARGEST)
+_MAGNITUDES = Choice(_LARGEST_BITS + 1, landmarks=(_bits_of(0.5), _bits_of(1.0)))
+_SIGNS = Choice(2)
 _FLOAT_EDGES = (0.0, 1.0, 0.5, 0.1, 2.0**53, sys.float_info.epsilon, 5e-324, _LARGEST)
 
 
@@ -158,18 +160,19 @@ def floats(
     if allow_infinity is False:
         low, high = max(low, -_LARGEST), min(high, _LARGEST)
     require_order("floats", "value", low, high)
+    forms = Choice(_NAN + with_nan)
     signs = (math.copysign(1, high), math.copysign(1, low))
 
     def make(source: Source) -> float:
         form, proposal = _propose_float(source, low, high)
-        form = source.decide(_NAN + with_nan, form if with_nan else min(form, _INFINITE))
+        form = source.decide(forms, form if with_nan else min(form, _INFINITE))
         if form >= _INFINITE:
             source.fixed(_LARGEST_BITS)  # so that a simpler form gives the nearest finite float
             magnitude = math.inf
         else:
             magnitude = min(abs(proposal), _LARGEST)
             proposed = _bits_of(magnitude)
-            if (bits := source.decide(_LARGEST_BITS + 1, proposed)) != proposed:
+            if (bits := source.decide(_MAGNITUDES, proposed)) != proposed:
                 magnitude = _float_of(bits)
             if form != _EXACT:
                 magnitude = round(magnitude, form)
@@ -177,7 +180,7 @@ def floats(
         if form == _NAN:
             source.fixed(0)
             return math.nan
-        value = magnitude * signs[source.decide(2, int(math.copysign(1, proposal) < 0))]
+        value = magnitude * signs[source.decide(_SIGNS, int(math.copysign(1, proposal) < 0))]
         source.magnitudes.append(abs(value))
         return low if value < low else high if value > high else value
 
@@ -192,14 +195,14 @@ _AWKWARD = " \n\t\r\0\"'\\/%{&<.,-_\xa0\xe9\xdf\u0130\u0301\u2028\u4e2d\ufeff\U0
 
 class _Characters(Choice):
     def __init__(self) -> None:
-        self.count = sys.maxunicode + 1 - _SURROGATES
-        self.landmarks = (*sorted(map(_ASCII.index, "Aa \n\0")), 128)
+        landmarks = (*sorted(map(_ASCII.index, "Aa \n\0")), 128)
+        super().__init__(sys.maxunicode + 1 - _SURROGATES, landmarks)
         awkward = [
             _ASCII.index(char) if char.isascii() else ord(char) - _SURROGATES * (char > "\ud7ff")
             for char in _AWKWARD
         ]
         # Printable ASCII, the rest of it, three that will often repeat, and the troublemakers.
-        self.likely = [*range(95)] * 4 + [*range(95, 128)] + [0, 1, 2] * 30 + awkward * 4
+        self.likely: list[int] = [*range(95)] * 4 + [*range(95, 128)] + [0, 1, 2] * 30 + awkward * 4
 
     def propose(self, source: Source) -> int:
         bits = source.random()

@@ -13,6 +13,7 @@ class Step(Enum):
 
     KEPT = auto()
     REFUSED = auto()  # it passes, fails in another way, or is not simpler
+    UNCHANGED = auto()  # the generator rounds it to the best draws
     DISCARDED = auto()  # an assumption does not hold for it
     UNMADE = auto()  # the generator rejects it
 
@@ -37,7 +38,7 @@ class Search:
         self.limit, self.deadline, self.on_step = limit, deadline, on_step
         self.replays = self.evaluations = 1  # the replay that gave `best`
         self.shrinks = 0
-        self.thresholds: set[tuple[int, int]] = set()  # (count, draw) where a bisection ended
+        self._settled: set[tuple[int, int]] = set()
         self._tried: dict[object, Step] = {}
         self._built: dict[tuple[int, ...], Step] = {}
         self._adopt(best)
@@ -59,6 +60,19 @@ class Search:
 
     def offset(self, index: int) -> int:
         return self.choices[index].offset(self.draws[index])
+
+    def nearer(self, index: int, steps: int = 1) -> int:
+        """The draw whose value is so many steps nearer to the simplest one."""
+        offset = self.offset(index)
+        return self.choices[index].draw_at(offset + (steps if offset < 0 else -steps)) or 0
+
+    def settle(self, index: int) -> None:
+        """Note that a number got here in steps of one, so that longer strides would not help."""
+        if index < len(self.draws):
+            self._settled.add((self.choices[index].count, self.draws[index]))
+
+    def is_settled(self, index: int) -> bool:
+        return (self.choices[index].count, self.draws[index]) in self._settled
 
     def around(self, start: int, end: int) -> Span | None:
         """The innermost span that holds all these draws."""
@@ -92,7 +106,7 @@ class Search:
         step = self._tried.get(edit)
         if step is None:
             step = self._replay(edited, fences, trusted)
-            self._tried[edit] = Step.REFUSED if step else step
+            self._tried[edit] = Step.REFUSED if step in (Step.KEPT, Step.UNCHANGED) else step
         return step
 
     def _replay(self, draws: tuple[int, ...], fences: Mapping[int, int], trusted: bool) -> Step:
@@ -104,6 +118,8 @@ class Search:
         step = self._run(candidate)
         if candidate.rejected:
             return Step.UNMADE
+        if candidate.draws == self.draws:
+            return Step.UNCHANGED
         if candidate.needless:
             return self._built.get(tuple(candidate.draws), Step.REFUSED)
         if step and is_needed(candidate):
@@ -117,7 +133,7 @@ class Search:
     def shortens(self, index: int) -> bool:
         """Does the generator want fewer draws when this one is a step lower? No body runs."""
         draws = self.draws.copy()
-        draws[index] = self.choices[index].draw_at(self.offset(index) - 1) or 0
+        draws[index] = self.nearer(index)
         probe = Candidate(Example(tuple(draws), self.best.size), {}, len(draws), lambda _: False)
         self._run(probe)
         return probe.rejected or len(probe.draws) < len(draws)

@@ -1,6 +1,7 @@
 """The one shrinker. It edits draws, so whatever it finds, the generator could have made."""
 
 from collections.abc import Callable
+from itertools import cycle
 from time import monotonic
 from typing import NamedTuple
 
@@ -27,10 +28,12 @@ _PASSES = (
 _ESCAPES = (
     escapes.merge_into_neighbour,
     escapes.swap_numbers,
+    escapes.relabel_numbers,
     escapes.lower_pairs,
     escapes.move_value,
     escapes.move_items,
     escapes.delete_and_renumber,
+    escapes.delete_in_parallel,
     escapes.delete_blocks,
     lowering.lower_in_strides,
     escapes.lower_and_raise,
@@ -72,8 +75,12 @@ def shrink(
     stopped_early = False
     try:
         _run_passes(search)
-        while any(_gains(search, escape) for escape in _ESCAPES):
-            _run_passes(search)
+        escapes_in_turn, fruitless = cycle(_ESCAPES), 0
+        while fruitless < len(_ESCAPES):
+            fruitless += 1
+            if _gains(search, next(escapes_in_turn)):
+                _run_passes(search)
+                fruitless = 0
     except OutOfBudget:
         stopped_early = True
     return Shrunk(search.best.example(), search.shrinks, search.evaluations, stopped_early)
@@ -84,7 +91,7 @@ def _run_passes(search: Search) -> None:
     while _gains(search, *_PASSES):
         rounds += 1
         if rounds > 2:  # numbers that hold each other back would go on gaining a little each
-            _gains(search, escapes.lower_pairs, escapes.move_value)
+            _gains(search, escapes.relabel_numbers, escapes.lower_pairs, escapes.move_value)
 
 
 def _gains(search: Search, *passes: Callable[[Search], None]) -> bool:

@@ -31,10 +31,9 @@ class Discarded(BaseException):
 class Choice:
     """What one draw chooses among: `count` alternatives, the simplest first."""
 
-    landmarks: tuple[int, ...] = ()  # draws that a shrinker would not find by halving
-
-    def __init__(self, count: int) -> None:
+    def __init__(self, count: int, landmarks: tuple[int, ...] = ()) -> None:
         self.count = count
+        self.landmarks = landmarks  # simple draws that a shrinker would not find by halving
 
     def propose(self, source: Source) -> int:
         """A random draw. Subclasses bias it; a replay never asks."""
@@ -69,6 +68,10 @@ class Source:
     def example(self) -> Example:
         return Example(tuple(self.draws), self.size)
 
+    def is_improvising(self) -> bool:
+        """Will the next draw be a random one?"""
+        return True
+
     def random(self) -> int:
         """32 random bits. They are not recorded, so they may only shape a proposal."""
         self.state = bits = (self.state + 0x6D2B79F5) & 0xFFFFFFFF
@@ -99,7 +102,7 @@ class Source:
         self.draws.append(draw)
         return draw
 
-    def decide(self, count: int, proposal: int) -> int:
+    def decide(self, choice: Choice, proposal: int) -> int:
         """A draw that the generator has already made up its mind about."""
         self.draws.append(proposal)
         return proposal
@@ -160,6 +163,9 @@ class Replay(Source):
         self.draws.append(draw)
         return draw
 
+    def is_improvising(self) -> bool:
+        return self.cursor >= self.stop
+
     def run_out(self, count: int | None) -> int | None:
         return None
 
@@ -171,9 +177,9 @@ class Replay(Source):
         draw = self.take(choice.count)
         return super().choose(choice) if draw is None else draw
 
-    def decide(self, count: int, proposal: int) -> int:
-        draw = self.take(count)
-        return super().decide(count, proposal) if draw is None else draw
+    def decide(self, choice: Choice, proposal: int) -> int:
+        draw = self.take(choice.count)
+        return super().decide(choice, proposal) if draw is None else draw
 
     def more(self, wanted: bool, forced: bool) -> bool:
         if forced:

@@ -23,11 +23,15 @@ class Span:
     """The draws of one call of a generator. An item of a collection starts at its flag."""
 
     number: int  # spans are numbered in the order in which they open
-    name: str
+    gen: Gen[object]
     parent: Span | None
     is_item: bool
     start: int
     end: int
+
+    @property
+    def name(self) -> str:
+        return self.gen.name
 
 
 class Trace(Replay):
@@ -50,7 +54,7 @@ class Trace(Replay):
 
     def draw(self, gen: Gen[T]) -> T:
         number, here, is_item = len(self.spans), len(self.draws), self._item_follows
-        span = Span(number, gen.name, self._open, is_item, here - is_item, here)
+        span = Span(number, gen, self._open, is_item, here - is_item, here)
         self.spans.append(span)
         self._open, self._item_follows = span, False
         # A fence keeps an edited generator to its own draws. It may now want more or fewer, and
@@ -73,9 +77,9 @@ class Trace(Replay):
         self.choices.append(choice)
         return Replay.choose(self, choice)
 
-    def decide(self, count: int, proposal: int) -> int:
-        self.choices.append(_uniform(count))
-        return Replay.decide(self, count, proposal)
+    def decide(self, choice: Choice, proposal: int) -> int:
+        self.choices.append(choice)
+        return Replay.decide(self, choice, proposal)
 
     def more(self, wanted: bool, forced: bool) -> bool:
         self.choices.append(FORCED if forced else FLAG)
@@ -116,6 +120,9 @@ class Candidate(Trace):
         self.longest = longest
         self.is_needed = is_needed
         self.rejected = self.needless = False
+
+    def is_improvising(self) -> bool:
+        return False
 
     def run_out(self, count: int | None) -> int:
         if count is None or len(self.draws) >= self.longest:

@@ -1,0 +1,229 @@
+import asyncio
+import os
+import threading
+from itertools import count
+
+import pytest
+
+from mutator.check import (
+    Exhausted,
+    Failed,
+    Flaky,
+    Passed,
+    assume,
+    check,
+    classify,
+    collect,
+    for_all,
+    gen,
+    hook,
+    label,
+    settings,
+)
+from mutator.check.source import Source
+
+digits = gen.below(10)
+
+
+def test_a_property_runs_100_times_unless_told_otherwise():
+    assert check(digits, lambda n: None) == Passed(100, 0, {})
+    assert check(digits, settings(runs=7)(lambda n: None)).runs == 7
+
+
+def test_only_false_itself_fails_a_run():
+    assert isinstance(check(digits, lambda n: 0), Passed)
+    assert isinstance(check(digits, lambda n: False), Failed)
+
+
+def test_a_result_is_true_only_if_it_passed(capsys):
+    assert check(digits, lambda n: n < 10)
+    assert not check(digits, lambda n: 1 / n)
+    assert capsys.readouterr() == ("", "")
+
+
+def test_a_failure_counts_its_runs_and_its_evaluations():
+    calls = []
+    found = check(gen.below(1000), lambda n: calls.append(n) or n < 900)
+    assert calls[found.run] == calls[found.run + 1] == found.original
+    assert len(calls) == found.run + 2 + found.evaluations
+
+
+def test_a_body_that_changes_its_argument_does_not_change_the_report():
+    found = check(list[int], lambda xs: not (xs and [xs.clear()]))
+    assert found.original
+    assert found.shrunk == [0]
+
+
+def test_discarded_runs_are_not_counted():
+    result = check(digits, lambda n: (collect(n % 2), assume(n % 2)))
+    assert (result.runs, result.classes) == (100, {"1": 100})
+    assert result.discards > 50
+
+
+def test_a_filter_that_gives_up_discards_the_run():
+    assert check(digits.filter(lambda n: n > 10), bool, runs=3) == Exhausted(0, 31)
+
+
+def test_except_exception_does_not_swallow_a_discard():
+    def prop(n):
+        try:
+            assume(False)
+        except Exception:
+            return True
+
+    assert check(digits, prop, runs=1) == Exhausted(0, 11)
+
+
+def test_classes_are_printed_as_percentages_of_the_passing_runs():
+    runs = count()
+
+    def prop(n):
+        classify(next(runs) < 2, "early")
+        classify(True, "any")
+        classify(True, "any")
+
+    lines = str(check(digits, prop, runs=8)).splitlines()
+    assert lines == ["Passed 8 runs (0 discarded).", "   100% any", "    25% early"]
+
+
+def test_a_check_inside_a_property_keeps_its_classes_to_itself():
+    def prop(n):
+        collect("outer")
+        assert check(digits, lambda m: collect("inner"), runs=2).classes == {"inner": 2}
+
+    assert check(digits, prop, runs=3).classes == {"outer": 3}
+
+
+def test_labels_name_only_the_parts_around_the_failure():
+    def prop(n):
+        with pytest.raises(KeyError), label("expected"):
+            raise KeyError
+        label("second half")
+        with label("done"):
+            pass
+        with label("outer"), label("inner"):
+            assert n < 5
+
+    assert check(digits, prop).labels == ("second half", "outer", "inner")
+
+
+def test_a_failure_that_does_not_recur_is_flaky_and_unshrunk():
+    calls = []
+    result = check(digits, lambda n: calls.append(n) or len(calls) != 3)
+    assert isinstance(result, Flaky)
+    assert (result.run, result.original, len(calls)) == (2, calls[2], 4)
+
+
+def test_a_generator_that_does_not_repeat_itself_is_flaky():
+    turns = count()
+    assert isinstance(check(digits.filter(lambda n: next(turns) == 0), lambda n: False), Flaky)
+
+
+def test_pytest_raises_that_sees_nothing_is_a_failure():
+    def prop(n):
+        with pytest.raises(ZeroDivisionError):
+            1 / (n // 4)
+
+    assert check(digits, prop).shrunk == 4
+
+
+@pytest.mark.parametrize("stop", [KeyboardInterrupt, pytest.skip.Exception, pytest.xfail.Exception])
+def test_what_ends_a_test_is_not_a_counterexample(stop):
+    def prop(n):
+        raise stop
+
+    with pytest.raises(stop):
+        check(digits, prop)
+
+
+def test_a_run_that_leaves_a_file_open_fails(tmp_path):
+    kept = []
+
+    def prop(n):
+        with open(os.devnull):
+            kept.append(open(tmp_path / "log", "w"))  # noqa: SIM115
+        if n < 3:
+            kept[-1].close()
+
+    found, allowed = check(digits, prop), check(digits, prop, open_ok=True, runs=5)
+    for file in kept:
+        file.close()
+    assert found.shrunk == 3
+    assert f"{tmp_path / 'log'}" in str(found.error)
+    assert isinstance(allowed, Passed)
+
+
+def test_a_run_that_leaves_a_thread_running_fails():
+    release, threads = threading.Event(), []
+
+    def prop(n):
+        threads.append(threading.Thread(target=release.wait if n > 4 else None, name="waiter"))
+        threads[-1].start()
+        if n <= 4:
+            threads[-1].join()
+
+    found = check(digits, prop)
+    release.set()
+    for thread in threads:
+        thread.join()
+    assert found.shrunk == 5
+    assert "'waiter' running" in str(found.error)
+
+
+def test_a_run_that_leaves_a_task_running_fails():
+    async def prop(n):
+        task = asyncio.create_task(asyncio.Event().wait())
+        if n < 2:
+            task.cancel()
+
+    assert check(digits, prop).shrunk == 2
+    assert isinstance(check(digits, prop, open_ok=True, runs=5), Passed)
+
+
+def test_an_async_property_can_be_checked_from_async_code():
+    async def prop(n):
+        return n < 6
+
+    async def main():
+        return check(digits, prop)
+
+    assert asyncio.run(main()).shrunk == 6
+
+
+def test_a_driver_gets_the_property_and_nothing_else_happens(monkeypatch):
+    given = []
+    monkeypatch.setattr(hook, "driver", given.append)
+
+    @for_all(n=digits)
+    @settings(runs=9)
+    async def prop(n, limit):
+        collect(n)
+        assume(n != 1)
+        return n < limit
+
+    prop(limit=5)
+    [handed] = given
+    assert hook.is_for_all(prop)
+    assert (handed.runs, handed.build(Source(0, 1))) == (9, {"n": 8})
+    handed.call({"n": 4})
+    assert (hook.take_classes(), hook.take_classes()) == (["4"], [])
+    with pytest.raises(AssertionError, match="returned False"):
+        handed.call({"n": 5})
+    with pytest.raises(hook.Discarded):
+        handed.call({"n": 1})
+
+
+@pytest.mark.parametrize(
+    "call, message",
+    [
+        (lambda: settings(runs=0), "runs=0 must be at least 1"),
+        (lambda: for_all(digits), "Give generators by name"),
+        (lambda: for_all(m=digits)(lambda n: None), "has no parameter 'm'"),
+        (lambda: for_all(n=digits)(lambda n: (yield)), "would check nothing"),
+        (lambda: for_all(lambda n: None)(), "'n' of <lambda> has no annotation"),
+        (lambda: classify("name", True), "the condition comes first"),
+    ],
+)
+def test_misuse_is_explained(call, message):
+    with pytest.raises((TypeError, ValueError), match=message):
+        call()
