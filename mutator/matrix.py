@@ -127,6 +127,7 @@ class Request(Struct, frozen=True, kw_only=True):
     pytest_args: tuple[str, ...] = ()
     property_globs: tuple[str, ...] = ()
     runs: int | None = None
+    since: str | None = None
 
 
 class Shard(Struct, frozen=True):

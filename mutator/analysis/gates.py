@@ -34,7 +34,7 @@ def distrust(matrix: Matrix) -> list[str]:
         reasons += _listed(f"Properties that {trouble} without any mutant", ids)
     if not grid.usable:
         reasons.append("There are no usable properties, so nothing could catch a mutant.")
-    if not matrix.mutants and not is_lone_shard(matrix):
+    if not matrix.mutants and not is_lone_shard(matrix) and not matrix.request.since:
         reasons.append("There are no mutants. `mutator list` shows what would be mutated.")
     pending = sum(mutant.status == "pending" for mutant in matrix.mutants)
     if pending:

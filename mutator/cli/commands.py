@@ -11,6 +11,7 @@ import click
 F = TypeVar("F", bound=Callable[..., Any])
 
 DEFAULT_OUT = Path("mutator-report")
+DEFAULT_EFFORT = 10
 INTERRUPTED = 130
 _PATH = click.Path(path_type=Path)
 
@@ -67,6 +68,14 @@ _jobs = click.option(
     metavar="N",
     help="Workers.  [default: one a core]",
 )
+_effort = click.option(
+    "--effort",
+    type=click.IntRange(1),
+    default=DEFAULT_EFFORT,
+    metavar="N",
+    show_default=True,
+    help="For explanations and odds, try this many times the usual examples.",
+)
 _matrix_file = click.option(
     "--matrix", "matrix_file", type=_PATH, metavar="FILE", help="Read this, not the last run."
 )
@@ -116,6 +125,7 @@ def commands() -> None:
 )
 @click.option("--explain", is_flag=True, help="Say why each survivor lived.")
 @click.option("--odds", is_flag=True, help="Measure how sure each kill is, on fresh examples.")
+@_effort
 @click.option("--no-cache", is_flag=True, help="Run every cell again.")
 @click.option("--since", metavar="GIT_REF", help="Only mutants that changes since then affect.")
 @click.option("--shard", callback=_shard, metavar="K/N", help="Only this part of the mutants.")
@@ -175,14 +185,7 @@ def replay(mutant: str, prop: str | None, pdb: bool, out: Path) -> int:
 
 @commands.command()
 @click.argument("mutant")
-@click.option(
-    "--effort",
-    type=click.IntRange(1),
-    default=10,
-    metavar="N",
-    show_default=True,
-    help="Try this many times the usual examples.",
-)
+@_effort
 @_jobs
 @_out
 def explain(mutant: str, effort: int, jobs: int | None, out: Path) -> int:

@@ -2,6 +2,7 @@
 
 import shlex
 import time
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,17 +11,18 @@ from msgspec.structs import replace
 from mutator.accepted import load_accepted, mark_accepted, stale_entries
 from mutator.analysis.verdicts import conclude
 from mutator.catalogue import Catalogue, Only, cores, load_catalogue, matching
-from mutator.cli.commands import INTERRUPTED
+from mutator.cli.commands import DEFAULT_EFFORT, INTERRUPTED
 from mutator.cli.publish import Publisher, Publishing
 from mutator.cli.terminal import progress, say
 from mutator.config import Config, load_config
 from mutator.errors import UsageError
-from mutator.matrix import Request
+from mutator.matrix import Matrix, Request
 from mutator.store import Store, open_store
 from mutator.trial.plan import Plan
+from mutator.trial.process import Stopped
 from mutator.trial.run import Ended, Selection, run_trial
 from mutator.trial.since import changes_since
-from mutator.trial.trial import open_trial
+from mutator.trial.trial import Trial, open_trial
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,6 +38,7 @@ class RunOptions(Publishing):
     first_kill: bool = False
     explain: bool = False
     odds: bool = False
+    effort: int = DEFAULT_EFFORT
     no_cache: bool = False
     since: str | None = None
     shard: tuple[int, int] | None = None
@@ -70,13 +73,15 @@ def run(root: Path, options: RunOptions) -> int:
         )
         changes = changes_since(root, options.since, config.mutants) if options.since else None
         mutations = matching(catalogue.mutations, options.mutant_globs)
-        matrix, interrupted = _judge(
-            plan, Selection(mutations, changes, options.shard), store, options
-        )
         ids = {mutation.id for mutation in catalogue.mutations}
         searched = catalogue.sources if options.source else None
         stale = [] if options.only else stale_entries(root, accepted, ids, searched)
-        matrix = conclude(mark_accepted(replace(matrix, warnings=tuple(stale)), accepted))
+
+        def settle(matrix: Matrix) -> Matrix:
+            return conclude(mark_accepted(replace(matrix, warnings=tuple(stale)), accepted))
+
+        selection = Selection(mutations, changes, options.shard)
+        matrix, interrupted = _judge(plan, selection, store, options, settle)
         if interrupted:
             publisher.save(matrix)
             say("Interrupted. The next run goes on from here.")
@@ -84,9 +89,65 @@ def run(root: Path, options: RunOptions) -> int:
         return publisher.publish(matrix)
 
 
-def _judge(plan: Plan, selection: Selection, store: Store, options: RunOptions) -> Ended:
-    with progress() as shown, open_trial(plan, shown) as trial:
-        return run_trial(trial, selection, store)
+def _judge(
+    plan: Plan,
+    selection: Selection,
+    store: Store,
+    options: RunOptions,
+    settle: Callable[[Matrix], Matrix],
+) -> Ended:
+    with progress() as shown:
+        if options.scheduler:
+            from mutator.cluster import run_on_cluster
+
+            arguments, count = _shard_arguments(options), len(selection.mutations)
+            matrix = run_on_cluster(
+                options.scheduler,
+                plan.root,
+                arguments,
+                count,
+                shown,
+                out=plan.out,
+                deadline=plan.deadline,
+            )
+            return Ended(matrix)
+        with open_trial(plan, shown) as trial:
+            matrix, interrupted = run_trial(trial, selection, store)
+            matrix = settle(matrix)
+            if matrix.complete and (options.explain or options.odds):
+                return _inquire(trial, matrix, selection, options)
+            return Ended(matrix, interrupted)
+
+
+def _inquire(trial: Trial, matrix: Matrix, selection: Selection, options: RunOptions) -> Ended:
+    from mutator.explain.inquiry import Inquiry
+
+    inquiry = Inquiry(trial, matrix, selection.mutations, options.effort)
+    try:
+        if options.explain:
+            inquiry.explain()
+        if options.odds:
+            inquiry.measure_odds()
+    except (Stopped, KeyboardInterrupt) as stop:
+        return Ended(replace(inquiry.matrix, complete=False), isinstance(stop, KeyboardInterrupt))
+    return Ended(inquiry.matrix)
+
+
+def _shard_arguments(options: RunOptions) -> list[str]:
+    """The options that decide the result, as a command line."""
+    values: dict[str, Iterable[object]] = {
+        "source": options.source,
+        "mutant": options.mutant_globs,
+        "property": options.property_globs,
+        **{name: [getattr(options, name)] for name in ("only", "seed", "runs", "since", "effort")},
+    }
+    flags = ("first_kill", "reference", "explain", "odds", "no_cache")
+    return [
+        *(f"--{name}={value}" for name in values for value in values[name] if value is not None),
+        *(f"--{name.replace('_', '-')}" for name in flags if getattr(options, name)),
+        "--",
+        *options.pytest_args,
+    ]
 
 
 def _request(catalogue: Catalogue, config: Config, options: RunOptions) -> Request:
@@ -97,6 +158,7 @@ def _request(catalogue: Catalogue, config: Config, options: RunOptions) -> Reque
         pytest_args=(*tests, *options.pytest_args),
         property_globs=options.property_globs,
         runs=options.runs,
+        since=options.since,
     )
 
 
@@ -104,6 +166,8 @@ def _refuse_contradictions(options: RunOptions) -> None:
     if options.first_kill and (options.require_can_fail or options.odds):
         flag = "--odds" if options.odds else "--require-can-fail"
         raise UsageError(f"{flag} needs the full matrix. Leave out --first-kill.")
+    if options.shard and options.shard[1] > 1 and options.require_can_fail:
+        raise UsageError("--require-can-fail needs the full matrix. Give it to `mutator merge`.")
     if options.shard and options.scheduler:
         raise UsageError("--scheduler makes its own shards. Leave out --shard.")
     if abs(options.seed) >= 1 << 63:

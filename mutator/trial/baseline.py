@@ -2,6 +2,7 @@
 
 import time
 from collections import Counter
+from dataclasses import replace
 from fnmatch import fnmatchcase
 from pathlib import Path
 
@@ -49,6 +50,17 @@ def record(plan: Plan, pool: Pool[Launcher], progress: Progress) -> Baseline:
     return baseline
 
 
+def record_more(
+    pool: Pool[Launcher], baseline: Baseline, subjects: list[Subject], effort: int
+) -> list[Subject]:
+    """The same properties on other examples, `effort` times as many."""
+    more = [replace(subject, effort=effort) for subject in subjects]
+    stages = pool.with_each(lambda launcher: Stage(launcher, baseline, _probed_host(launcher)))
+    stages.share(_record, more)
+    stages.each(lambda stage: stage.host.close())
+    return [subject for subject in more if not subject.unusable]
+
+
 def _probed_host(launcher: Launcher) -> Host:
     try:
         return Host(launcher, Load("regions"), UNHURRIED, describe=launcher.number == 0)
@@ -63,6 +75,8 @@ def _probed_host(launcher: Launcher) -> Host:
 
 def _subjects(collected: Collected, globs: tuple[str, ...]) -> list[Subject]:
     def matches(item: Item, glob: str) -> bool:
+        if item.id == glob:
+            return True
         name = item.id.rpartition("::")[2] if "[" not in item.id else item.id.partition("::")[2]
         bare = name.partition("[")[0]
         spellings = (item.id, item.id.partition("::")[2], name, bare, bare.rpartition("::")[2])
@@ -86,7 +100,7 @@ def _subjects(collected: Collected, globs: tuple[str, ...]) -> list[Subject]:
 
 
 def _record(stage: Stage, subject: Subject) -> None:
-    result = stage.run_one(subject, Record(), _RECORDING)
+    result = stage.run_one(subject, Record(subject.effort), _RECORDING)
     subject.recorded, subject.hits = result.recorded or NOTHING_RECORDED, result.hits
     subject.output = result.failure
     match result.ending:

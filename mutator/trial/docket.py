@@ -8,7 +8,7 @@ from mutator.mutation import Mutation
 from .bench import Bench, BrokeImport
 from .cache import Cache, Judgement
 from .controls import recheck
-from .judge import contenders, try_mutant
+from .judge import contenders, replay_for, try_mutant
 from .subjects import Subject
 from .trial import Trial
 
@@ -54,7 +54,7 @@ class Docket:
         self.cells_recalled += len(judgement.passed) + len(judgement.cells)
         if missing:
             try:
-                tried = try_mutant(bench, mutation, site, missing)
+                tried = try_mutant(bench, mutation, site, missing, replay_for(bench, site))
             except BrokeImport as error:
                 judgement = Judgement(broke_import=str(error))
             else:

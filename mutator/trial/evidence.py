@@ -84,8 +84,7 @@ def _frames(frames: Frames, drawings: dict[str, str]) -> tuple[Frame, ...]:
 def _needs_original(result: Result, example: Counterexample, draw: bool) -> bool:
     """A recorded example has passed there already, unless only its place is known."""
     unwritten = result.ending == "timeout" or result.died
-    is_new = example.original is not None or result.odds is not None
-    return example.search >= 0 and (is_new or unwritten or draw)
+    return example.search >= 0 and (example.original is not None or unwritten or draw)
 
 
 def _written(example: Counterexample) -> str:

@@ -1,9 +1,9 @@
 """A collected program, which hands out processes that are ready to run its tests."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
-from .launcher import Launcher
+from .launcher import Launcher, Start
 from .messages import Item, Load
 from .process import Limits, Process
 
@@ -16,16 +16,18 @@ class Host:
         limits: Limits,
         *,
         describe: bool = False,
-        fresh: bool = False,
+        start: Start = "fork",
     ) -> None:
         self.is_mutated = bool(load.edits)
         self._launcher = launcher
         self._positions: list[int | None] | None = None
-        self._collect_again = lambda: launcher.collect(load, limits, fresh=fresh)[0]
-        process, self.collected = launcher.collect(load, limits, describe=describe, fresh=fresh)
+        self._collect_again: Callable[[], Process] = lambda: launcher.collect(
+            load, limits, start=start
+        )[0]
+        process, self.collected = launcher.collect(load, limits, describe=describe, start=start)
         self.memory = process.memory()
         # A fork would not have the threads that collection started.
-        forks = launcher.forks and self.collected.forkable and not fresh
+        forks = launcher.forks and self.collected.forkable and start in ("fork", "apart")
         self.parent = process if forks else None
         self._unused = None if forks else process
 

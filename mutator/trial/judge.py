@@ -39,11 +39,19 @@ class Tried:
     import_hits: frozenset[int] = frozenset()  # the units that a fresh collection entered
 
 
-def try_mutant(bench: Bench, mutation: Mutation, site: Site, subjects: list[Subject]) -> Tried:
-    """It raises BrokeImport."""
+def replay_for(bench: Bench, site: Site) -> Replay:
     plan = bench.plan
     whole = plan.reference or runs_at_import(site, bench.baseline)
-    job = Replay(None if whole else site.influence, shrink=not plan.first_kill)
+    return Replay(
+        None if whole else site.influence, shrink=not plan.first_kill, shortcuts=not plan.reference
+    )
+
+
+def try_mutant(
+    bench: Bench, mutation: Mutation, site: Site, subjects: list[Subject], job: Replay
+) -> Tried:
+    """It raises BrokeImport."""
+    plan = bench.plan
     settings = Run(USUAL, first_kill=plan.first_kill, draw=bench.draws_pictures)
 
     def work(stage: Stage) -> Tried:
@@ -117,7 +125,7 @@ class _Hearing:
         ]
 
     def _repeats(self, outcome: Outcome) -> bool:
-        again = self._alone(outcome.subject, self._job._replace(shrink=False))
+        again = self._alone(outcome.subject, self._job._replace(shrink=False, odds=False))
         repeats = again.ending == outcome.result.ending
         outcome.subject.confirmed |= repeats and again.ending == "killed"
         return repeats

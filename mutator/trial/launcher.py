@@ -9,7 +9,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from multiprocessing.connection import Client, Listener
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from .journal import Traces, end_strays, take_traces, undo
 from .messages import (
@@ -28,6 +28,10 @@ from .process import Died, Limits, Process
 from .worker.board import Board
 
 _WORKER = f"{__package__}.worker"
+# How a process comes to be: forked if possible, or else as a new interpreter that is there to be
+# forked in turn, one that runs tests itself, or one that does so on the user's terminal.
+Start = Literal["fork", "apart", "fresh", "interactive"]
+
 UNHURRIED = Limits(cpu=600, blocked=600)
 
 
@@ -55,12 +59,12 @@ class Launcher:
         self._may_configure_origin = True
 
     def collect(
-        self, load: Load, limits: Limits, *, describe: bool = False, fresh: bool = False
+        self, load: Load, limits: Limits, *, describe: bool = False, start: Start = "fork"
     ) -> tuple[Process, Collected]:
-        """A process that has collected the tests. A `fresh` one is a new interpreter."""
+        """A process that has collected the tests."""
         (self.home / "log").write_bytes(b"")
-        origin = None if fresh else self._find_origin()
-        process = self.fork(origin) if origin else self._spawn(self._setup.forks and not fresh)
+        origin = self._find_origin() if start == "fork" else None
+        process = self.fork(origin) if origin else self._spawn(start)
         try:
             process.ask(load, UNHURRIED)
             if not (origin and self._origin_is_configured):
@@ -105,7 +109,7 @@ class Launcher:
 
     def _find_origin(self) -> Process | None:
         if self._origin is None and self._forks_origin:
-            process = self._spawn(forks=True)
+            process = self._spawn("fork")
             modules = (f"{_WORKER}.session", f"{_WORKER}.runner")
             if process.ask(Preload(modules), UNHURRIED).forkable:
                 self._origin = process
@@ -114,7 +118,7 @@ class Launcher:
                 self._forks_origin = False
         return self._origin
 
-    def _spawn(self, forks: bool) -> Process:
+    def _spawn(self, start: Start) -> Process:
         address = self._listener.address
         seed = hashlib.sha256(str(self._setup.seed).encode()).digest()
         temporary = str(self.home / "tmp")
@@ -124,7 +128,7 @@ class Launcher:
             "PYTHONHASHSEED": str(int.from_bytes(seed[:4])),
             **dict.fromkeys(("TMPDIR", "TEMP", "TMP"), temporary),
         }
-        shown = self._setup.interactive
+        shown = start == "interactive"
         with open(self.home / "log", "ab") as log:
             interpreter = subprocess.Popen(
                 [sys.executable, "-P", "-m", _WORKER, address],
@@ -152,7 +156,8 @@ class Launcher:
             raise Died("exit", f"Python did not start:\n{self._log()}") from None
         finally:
             accepted.set()
-        process.send(self._setup._replace(forks=forks))
+        forks = self.forks and start in ("fork", "apart")
+        process.send(self._setup._replace(forks=forks, interactive=shown))
         return process
 
     def _accept(self, exit_code: Callable[[int], int]) -> Process:

@@ -21,7 +21,7 @@ class Setup(NamedTuple):
     home: str  # this worker's own part of it
     forks: bool  # whether this process is there to be forked, or runs tests itself
     coordinator: int  # its process id
-    interactive: bool  # pytest gets the terminal and reports to it, as in `mutator replay`
+    interactive: bool = False  # pytest gets the terminal and reports to it, as in `mutator replay`
 
 
 class Fork(NamedTuple):
@@ -113,7 +113,7 @@ class Refused(NamedTuple):
 class Learn(NamedTuple):
     """Read what the unmutated run recorded, once, for all the forks to come."""
 
-    properties: tuple[int, ...]
+    recordings: tuple[str, ...]
 
 
 class Patience(NamedTuple):
@@ -130,12 +130,37 @@ class Patience(NamedTuple):
 class Record(NamedTuple):
     """Generate a property's examples and note what each one reaches."""
 
+    effort: int = 0  # other examples than the usual ones, and this many times as many
+
+
+class Observe(NamedTuple):
+    """Write down each call of a function."""
+
+    file: str
+    function: str
+    names: tuple[str, ...]  # the globals that it might change
+
+
+class Call(NamedTuple):
+    """Each value is written as an expression."""
+
+    example: tuple[int, int]
+    callee: str  # "module:qualified.name"
+    # Pairs of "x", "*x", "x=" or "**x" and a value. None if the callee is itself just a value.
+    arguments: tuple[tuple[str, str], ...] | None
+    ending: Literal["returned", "raised", "yielded"]
+    value: str
+    left: tuple[tuple[str, str], ...]  # the arguments and globals as they were after it
+
 
 class Replay(NamedTuple):
     """Run recorded examples."""
 
-    site: frozenset[int] | None  # only those that hit these probes; None is all, from draws
+    site: frozenset[int] | None  # only those that hit these probes; None is all, built anew
     shrink: bool = True
+    odds: bool = False  # go on after a catch, and count them
+    shortcuts: bool = True
+    observe: Observe | None = None
 
 
 class Repeat(NamedTuple):
@@ -145,18 +170,23 @@ class Repeat(NamedTuple):
     draws: Draws | int  # or its position among the recorded examples
 
 
-class Explore(NamedTuple):
-    """Run fresh examples, some multiple of the usual number, and count the catches."""
+class Inspect(NamedTuple):
+    """Write down the values that a source file defines. It runs no test."""
 
-    effort: int
-    shrink: bool
+    file: str
 
 
-Job = Record | Replay | Repeat | Explore
+class TryTest(NamedTuple):
+    """Run the source of a test function, in place of the task's own."""
+
+    source: str
+
+
+Job = Record | Replay | Repeat | Inspect | TryTest
 
 
 class Task(NamedTuple):
-    property: int
+    recording: str
     item: int  # its position among the items that this process collected
     job: Job
     cost: float = 0.0  # unmutated CPU seconds outside examples
@@ -209,6 +239,8 @@ class Result(NamedTuple):
     hits: frozenset[int] = frozenset()
     recorded: Recorded | None = None
     odds: tuple[int, int] | None = None  # fresh examples tried, and caught
+    calls: tuple[Call, ...] = ()
+    imports: frozenset[tuple[str, str]] = frozenset()  # what the calls' expressions need
     in_doubt: bool = False  # the example failed once and then passed
     in_teardown: bool = False
     died: bool = False

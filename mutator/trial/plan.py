@@ -19,7 +19,6 @@ class Plan:
     reference: bool = False
     first_kill: bool = False
     deadline: float = float("inf")  # by `time.monotonic`
-    interactive: bool = False  # the tests get the terminal
 
     @property
     def import_paths(self) -> tuple[str, ...]:

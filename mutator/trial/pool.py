@@ -57,7 +57,7 @@ class Pool(Generic[W]):
 
 
 @contextmanager
-def launchers(plan: Plan, layout: Layout) -> Iterator[Pool[Launcher]]:
+def open_launchers(plan: Plan, layout: Layout) -> Iterator[Pool[Launcher]]:
     with ExitStack() as stack:
         folder = tempfile.TemporaryDirectory(prefix="mutator-", ignore_cleanup_errors=True)
         scratch = Path(stack.enter_context(folder)).resolve()
@@ -72,7 +72,6 @@ def launchers(plan: Plan, layout: Layout) -> Iterator[Pool[Launcher]]:
             home="",
             forks=hasattr(os, "fork"),
             coordinator=os.getpid(),
-            interactive=plan.interactive,
         )
         stop = threading.Event()
         workers = []

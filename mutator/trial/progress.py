@@ -10,3 +10,14 @@ class Progress(Protocol):
         """It may be called from any thread."""
 
     def say(self, message: str) -> None: ...
+
+
+class Silent:
+    def begin(self, phase: str, total: int) -> None:
+        pass
+
+    def advance(self) -> None:
+        pass
+
+    def say(self, message: str) -> None:
+        pass

@@ -66,7 +66,12 @@ class Stage:
 
     def _run_batch(self, batch: list[tuple[Subject, Job]], run: Run) -> list[Outcome]:
         tasks = tuple(
-            Task(subject.index, self._positions[subject.position] or 0, job, subject.recorded.cost)
+            Task(
+                subject.recording,
+                self._positions[subject.position] or 0,
+                job,
+                subject.recorded.cost,
+            )
             for subject, job in batch
         )
         turn: AbstractContextManager[object]

@@ -17,6 +17,7 @@ class Subject:
     index: int  # among the properties of the matrix
     position: int  # among the collected items
     item: Item
+    effort: int = 0  # as in `Record`
     recorded: Recorded = NOTHING_RECORDED
     hits: frozenset[int] = frozenset()
     traces: Traces = field(default_factory=Traces)
@@ -27,6 +28,10 @@ class Subject:
     exclusive: bool = False  # it uses a file or port that all the workers share
     confirmed: bool = False  # one of its kills has been repeated alone
     suspect: bool = False  # one of its kills did not repeat
+
+    @property
+    def recording(self) -> str:
+        return f"{self.index}-{self.effort}"
 
 
 @dataclass

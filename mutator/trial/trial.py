@@ -12,7 +12,7 @@ from .evidence import Evidence
 from .launcher import Launcher
 from .layout import Layout
 from .plan import Plan
-from .pool import Pool, launchers
+from .pool import Pool, open_launchers
 from .progress import Progress
 from .subjects import Baseline
 
@@ -33,21 +33,19 @@ class Trial:
 
     @cached_property
     def baseline(self) -> Baseline:
-        return record(self.plan, self._launchers, self.progress)
+        return record(self.plan, self.launchers, self.progress)
 
     @cached_property
     def benches(self) -> Pool[Bench]:
         """They have passed their controls."""
         plan, layout, baseline = self.plan, self.layout, self.baseline
-        benches = self._launchers.with_each(
-            lambda launcher: Bench(launcher, plan, layout, baseline)
-        )
+        benches = self.launchers.with_each(lambda launcher: Bench(launcher, plan, layout, baseline))
         control(benches, baseline)
         return benches
 
     @cached_property
-    def _launchers(self) -> Pool[Launcher]:
-        return self._stack.enter_context(launchers(self.plan, self.layout))
+    def launchers(self) -> Pool[Launcher]:
+        return self._stack.enter_context(open_launchers(self.plan, self.layout))
 
 
 @contextmanager

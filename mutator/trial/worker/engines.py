@@ -64,7 +64,7 @@ class Engines:
         assert test is not None
         test.mutator_tamed = True
         seed(self._project.setup.seed)(test)
-        theirs = getattr(test, "_hypothesis_internal_use_settings", settings.default)
+        theirs: Any = getattr(test, "_hypothesis_internal_use_settings", settings.default)
         test._hypothesis_internal_use_settings = settings(
             theirs,
             database=None,

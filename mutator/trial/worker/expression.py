@@ -12,7 +12,7 @@ from .text import printable
 
 LONGEST = 20_000
 _DEEPEST = 60
-_ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
+ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
 
 
 class Writer:
@@ -24,26 +24,26 @@ class Writer:
     def write(self, value: Any) -> str:
         self._room -= 1
         if id(value) in self._open or len(self._open) > _DEEPEST or self._room < 0:
-            return "<...>"
+            return self.unwritable("...")
         self._open.append(id(value))
         try:
             return self._write(value)
         except Exception as error:
-            return f"<{type(value).__name__}: its repr raised {type(error).__name__}>"
+            return self.unwritable(
+                f"{type(value).__name__} whose repr raised {type(error).__name__}"
+            )
         finally:
             self._open.pop()
 
     def write_other(self, value: Any) -> str:
         """A value of a type that says nothing of how to build it."""
-        if type(value).__repr__ is object.__repr__:
-            return self.write_attributes(value)
-        return _ADDRESS.sub("", repr(value))
+        if not any("__repr__" in vars(kind) for kind in type(value).__mro__[:-1]):
+            attributes = self.keywords(attributes_of(value))
+            return f"<{type(value).__name__} {attributes}".rstrip() + ">"
+        return ADDRESS.sub("", repr(value))
 
-    def write_attributes(self, value: Any) -> str:
-        state = object.__getstate__(value)
-        parts: Any = state if isinstance(state, tuple) else (state,)  # a dict, and slots
-        attributes = {name: field for part in parts if part for name, field in part.items()}
-        return f"<{' '.join(filter(None, [type(value).__name__, self._keywords(attributes)]))}>"
+    def unwritable(self, description: str) -> str:
+        return f"<{description}>"
 
     def name(self, thing: Any) -> str:
         name: str = thing.__qualname__.rpartition("<locals>.")[2]
@@ -83,17 +83,23 @@ class Writer:
             return self.name(value)
         if isinstance(value, tuple) and hasattr(kind, "_fields"):
             fields = dict(zip(kind._fields, value, strict=True))
-            return f"{self.name(kind)}({self._keywords(fields)})"
+            return f"{self.name(kind)}({self.keywords(fields)})"
         if dataclasses.is_dataclass(value) and all(f.init for f in dataclasses.fields(value)):
             fields = {f.name: getattr(value, f.name) for f in dataclasses.fields(value)}
-            return f"{self.name(kind)}({self._keywords(fields)})"
+            return f"{self.name(kind)}({self.keywords(fields)})"
         return self.write_other(value)
 
     def _join(self, values: Iterable[Any]) -> str:
         return ", ".join(map(self.write, values))
 
-    def _keywords(self, fields: Mapping[str, Any]) -> str:
+    def keywords(self, fields: Mapping[str, Any]) -> str:
         return ", ".join(f"{name}={self.write(value)}" for name, value in fields.items())
+
+
+def attributes_of(value: object) -> dict[str, Any]:
+    state = object.__getstate__(value)
+    parts: Any = state if isinstance(state, tuple) else (state,)  # a dict, and slots
+    return {name: field for part in parts if part for name, field in part.items()}
 
 
 def expressions(arguments: Mapping[str, object]) -> dict[str, str]:

@@ -1,7 +1,6 @@
 """Tells a failed check from a crash, and one failure from another."""
 
 import os
-import re
 import sys
 import traceback
 from collections.abc import Iterator
@@ -9,10 +8,9 @@ from typing import Literal, NamedTuple
 
 import pytest
 
+from .expression import ADDRESS
 from .project import Project
 from .text import printable
-
-_ADDRESS = re.compile(r" at 0x[0-9a-f]{6,}")
 
 
 class Failure(NamedTuple):
@@ -47,7 +45,7 @@ def describe(failure: Failure, project: Project) -> str:
         text = f">>> {example.source}Expected:\n{example.want}Got:\n{got}"
     else:
         text = "".join(traceback.format_exception_only(error))
-    text = _ADDRESS.sub("", text.strip()).replace(project.home, "<temporary>")
+    text = ADDRESS.sub("", text.strip()).replace(project.home, "<temporary>")
     return printable(text.replace(project.root + os.sep, ""), 2000)
 
 

@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from typing import Any, Literal
 
-from mutator.check import hook, runs
+from mutator.check import hook
+from mutator.check import runs as loop
 from mutator.check.shrink import shrink
 from mutator.check.source import Example, Source
 
@@ -53,14 +54,17 @@ class ForAll:
         self.runs = prop.runs
         self.fixed: list[Draws] = []
 
-    def generate(self, attempt: Callable[[Case], bool], runs_wanted: int, seed: int | None) -> None:
+    def recipe(self) -> str:
+        return ""  # building from draws is cheap here
+
+    def generate(self, attempt: Callable[[Case], bool], runs: int, seed: int | None) -> None:
         try:
-            runs.explore(
+            loop.explore(
                 lambda source: attempt(ForAllCase(self._property, source)),
-                runs=runs_wanted,
-                seed=runs.seed_for(self._seed if seed is None else seed, self._property.name),
+                runs=runs,
+                seed=loop.seed_for(self._seed if seed is None else seed, self._property.name),
             )
-        except runs.GaveUp as error:
+        except loop.GaveUp as error:
             raise GaveUp(str(error)) from None
 
     def case(self, draws: Draws, *, shown: bool = False) -> Case:

@@ -1,5 +1,6 @@
 """The adapter for Hypothesis. Every use of its internals is in this module."""
 
+import ast
 import inspect
 import re
 import types
@@ -37,6 +38,10 @@ _run_explicit = _core.execute_explicit_examples
 _DRAW_LINE = re.compile(r"Draw \d+(?: \(.*?\))?: (.*)", re.DOTALL)
 _ORIGIN = InterestingOrigin.from_exception(AssertionError())
 _EXPLICIT = "example"
+_PLAIN_STRATEGIES = {
+    *("binary", "booleans", "characters", "dictionaries", "floats", "frozensets", "integers"),
+    *("just", "lists", "none", "one_of", "sampled_from", "sets", "text", "tuples"),
+}
 
 
 class _OutOfReplays(BaseException):
@@ -88,7 +93,7 @@ def _random_for(wrapped: Any, seed: int) -> Random:
 class GivenCase:
     def __init__(self, search: "Given", data: Any, explicit: int | None, shown: bool) -> None:
         self._search, self._data, self._explicit, self._shown = search, data, explicit, shown
-        self._reported: list[str] = []
+        self._reported: list[Any] = []
         self._interactive: list[str] = []  # the names of `st.data()` arguments
         self._body_may_draw = False
 
@@ -158,6 +163,10 @@ class Given:
                 stack.callback(setattr, test_case, "subTest", test_case.subTest)
                 test_case.subTest = types.MethodType(_core.fake_subTest, test_case)  # type: ignore[method-assign]
             yield self
+
+    def recipe(self) -> str:
+        text = repr(self.state.stuff.given_kwargs)
+        return text if _is_self_contained(text) else ""
 
     def generate(self, attempt: Callable[[Case], bool], runs: int, seed: int | None) -> None:
         counted = 0
@@ -259,6 +268,20 @@ class Given:
             verbosity=Verbosity.quiet,
         )
         return ConjectureRunner(test, settings=chosen, random=random)
+
+
+def _is_self_contained(strategies: str) -> bool:
+    """Whether their `repr` is made of literals and plain strategies, with nothing left out."""
+    try:
+        nodes = list(ast.walk(ast.parse(strategies, mode="eval")))
+    except (SyntaxError, ValueError, RecursionError):
+        return False
+    return not any(
+        isinstance(node, ast.Attribute | ast.Lambda)
+        or (isinstance(node, ast.Name) and node.id not in _PLAIN_STRATEGIES)
+        or (isinstance(node, ast.Constant) and node.value is ...)
+        for node in nodes
+    )
 
 
 def _choices(draws: Draws) -> Any:

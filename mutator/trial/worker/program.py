@@ -4,6 +4,7 @@ Files are matched by real path, so the module's name does not matter and no `.py
 """
 
 import ast
+import linecache
 import marshal
 import os
 import runpy
@@ -46,6 +47,7 @@ class Program:
         self.paths = {name: os.path.realpath(os.path.join(root, name)) for name in self.files}
         self.probes: Probes = "none"
         self.edits: tuple[Edit, ...] = ()
+        self.shows_mutant = False  # in tracebacks and the debugger
         self.served: set[str] = set()
         self._names = {path: name for name, path in self.paths.items()}
         self._name_by_spelling: dict[str, str | None] = {}
@@ -68,6 +70,9 @@ class Program:
         if not edits and self.probes in compiled.code:
             return compiled.code[self.probes]
         text = apply_edits(compiled.text, edits)
+        if self.shows_mutant:
+            path = self.paths[name]
+            linecache.cache[path] = (len(text), None, text.splitlines(keepends=True), path)
         if self.probes == "none":
             return compile_source(text, self.paths[name])
         tree = probe_units(parse_source(text), compiled.unit_numbers)

@@ -21,6 +21,7 @@ class Project:
         self.root, self.home = setup.root, setup.home
         self.board = Board(setup.home)
         self.program = Program(setup.root, setup.scratch)
+        self.program.shows_mutant = setup.interactive
         self.clock = Clock(self.board, self.program.name_of)
         self.guard = Guard(setup.scratch, setup.home)
         self._variables: set[str] = set()
@@ -80,4 +81,4 @@ class Project:
             self._variables.add(value_name)
             return look_up(environment, name)
 
-        type(os.environ).__getitem__ = note_and_look_up  # type: ignore[method-assign,assignment]
+        type(os.environ).__getitem__ = note_and_look_up  # type: ignore[method-assign]

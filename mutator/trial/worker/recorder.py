@@ -14,6 +14,7 @@ from ..messages import Draws, Recorded, Usage
 from .board import probes_in
 from .copies import Copy, copy_of, stands_in
 from .expression import expressions
+from .failures import is_skip
 from .project import Project
 from .recording import RecordedSearch, Recording
 from .search import Arguments, Case, Discard, Search, build_only
@@ -35,10 +36,12 @@ class _Example:
     checking: bytes = b""
     counted: bool = True
     cost: float = 0.0
+    weight: int = 0
 
 
 class Recorder:
-    def __init__(self, project: Project, watch: Watch) -> None:
+    def __init__(self, project: Project, watch: Watch, effort: int) -> None:
+        self._effort = effort
         self._project, self._watch = project, watch
         self._take = project.board.take
         self._kind: Literal["for_all", "hypothesis", "example"] = "example"
@@ -62,7 +65,7 @@ class Recorder:
             self._generate(search, examples)
             for example in examples:
                 self._repeat(search, example)
-            for draws in search.fixed:
+            for draws in [] if self._effort else search.fixed:
                 examples.append(self._first_run(search.case(draws)))
                 examples[-1].copy = None
             self._entangled |= self._watch.changed()
@@ -71,7 +74,7 @@ class Recorder:
             self._entangled = True
             raise
         finally:
-            self._searches.append(_summarize(examples))
+            self._searches.append(_summarize(examples, search.recipe()))
             self._random_state = random.getstate()
             self._searching += time.process_time() - began[0]
             self._searching_wall += time.perf_counter() - began[1]
@@ -99,7 +102,8 @@ class Recorder:
         return Recording(searches, outside, self._entangled, uses_random), hits, recorded
 
     def _generate(self, search: Search, examples: list[_Example]) -> None:
-        runs = self._project.setup.runs or search.runs
+        setup = self._project.setup
+        runs = (setup.runs or search.runs) * (self._effort or 1)
         by_draws: dict[Draws, _Example] = {}
         spare_discards = runs
 
@@ -107,16 +111,19 @@ class Recorder:
             nonlocal spare_discards
             try:
                 example = self._first_run(case)
-            except BaseException:
+            except BaseException as error:
+                if self._effort and not is_skip(error):
+                    self._take()
+                    return False  # it fails on the original, so it can say nothing of a mutant
                 examples.append(_Example(case.draws()))
                 raise
             if example.counted or (spare_discards and (1 in example.generating + example.checking)):
                 spare_discards -= not example.counted
-                by_draws.setdefault(example.draws, example)
+                by_draws.setdefault(example.draws, example).weight += example.counted
             return example.counted
 
         try:
-            search.generate(attempt, runs, None)
+            search.generate(attempt, runs, setup.seed + 1 if self._effort else None)
         except BaseException as error:
             if examples:
                 error.add_note(f"On the example {_written(search.case(examples[0].draws))}")
@@ -228,11 +235,13 @@ def _digest(searches: list[RecordedSearch]) -> str:
     return hashlib.sha256(marshal.dumps([search.draws for search in searches], 2)).hexdigest()
 
 
-def _summarize(examples: list[_Example]) -> RecordedSearch:
+def _summarize(examples: list[_Example], recipe: str) -> RecordedSearch:
     return RecordedSearch(
         draws=[example.draws for example in examples],
         copies=[example.copy and example.copy.pickled for example in examples],
         costs=[example.cost for example in examples],
+        weights=[example.weight for example in examples],
+        recipe=recipe,
         discarded=sum(1 << n for n, example in enumerate(examples) if not example.counted),
         generating=_masks(example.generating for example in examples),
         checking=_masks(example.checking for example in examples),

@@ -11,6 +11,8 @@ class RecordedSearch(NamedTuple):
     draws: list[Draws]  # smallest first, then those that the author wrote out
     copies: list[bytes | None]  # pickled arguments, where a copy behaves like the real thing
     costs: list[float]
+    weights: list[int]  # how many of the counted runs drew each
+    recipe: str  # see `Search.recipe`
     discarded: int  # a mutant may let these through, so they are replayed too
     generating: dict[int, int]  # for each probe, the examples that hit it while being built
     checking: dict[int, int]  # and while the body ran
@@ -41,17 +43,17 @@ class Recordings:
 
     def __init__(self, scratch: str) -> None:
         self._scratch = scratch
-        self._loaded: dict[int, Recording] = {}
+        self._loaded: dict[str, Recording] = {}
 
-    def save(self, prop: int, recording: Recording) -> None:
-        with open(self._path(prop), "wb") as file:
+    def save(self, name: str, recording: Recording) -> None:
+        with open(self._path(name), "wb") as file:
             pickle.dump(recording, file)
 
-    def get(self, prop: int) -> Recording:
-        if prop not in self._loaded:
-            with open(self._path(prop), "rb") as file:
-                self._loaded[prop] = pickle.load(file)
-        return self._loaded[prop]
+    def get(self, name: str) -> Recording:
+        if name not in self._loaded:
+            with open(self._path(name), "rb") as file:
+                self._loaded[name] = pickle.load(file)
+        return self._loaded[name]
 
-    def _path(self, prop: int) -> str:
-        return os.path.join(self._scratch, f"recording-{prop}")
+    def _path(self, name: str) -> str:
+        return os.path.join(self._scratch, f"recording-{name}")

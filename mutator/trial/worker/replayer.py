@@ -5,16 +5,15 @@ import pickle
 import random
 from collections.abc import Callable, Iterable
 from functools import partial
-from typing import Any
 
-from ..messages import Counterexample, Draws, Explore, Frames, Repeat, Replay, Result, Run, Task
+from ..messages import Counterexample, Draws, Frames, Repeat, Replay, Result, Run, Task
 from .board import EXAMPLE, NO_EXAMPLE, SEARCH
 from .clock import OutOfTime
 from .expression import expressions
 from .failures import Failure, classify, describe, is_skip
 from .project import Project
 from .recording import RecordedSearch, Recording
-from .search import Arguments, Case, Discard, GaveUp, Search, build_only
+from .search import Arguments, Case, Discard, Search, build_only
 from .text import printable
 
 _MOST_CRASHES = 10
@@ -64,20 +63,21 @@ class Replayer:
             if isinstance(job, Repeat):
                 if job.search == self._number:
                     self._repeat(search, job.draws, recorded)
-            elif isinstance(job, Explore):
-                self._explore(search, job)
             elif isinstance(job, Replay) and recorded:
-                self._replay(search, recorded, *recording.select(recorded, job.site), job.shrink)
-            else:  # the mutant led the test to a property that the original never calls
-                self._explore(search, Explore(effort=1, shrink=True))
+                self._replay(search, recording, recorded, job)
+            else:
+                self._improvise(search)
         finally:
             self._project.board.progress[EXAMPLE] = NO_EXAMPLE
             self._clock.allow(self._run.patience.budget(self._task.cost))
 
     def _replay(
-        self, search: Search, recorded: RecordedSearch, chosen: int, rebuilt: int, shrink: bool
+        self, search: Search, recording: Recording, recorded: RecordedSearch, job: Replay
     ) -> None:
-        crashes: list[tuple[Draws, Failure]] = []
+        chosen, rebuilt = recording.select(recorded, job.site)
+        if rebuilt and job.shortcuts and recorded.recipe and recorded.recipe == search.recipe():
+            rebuilt = 0
+        catches: list[tuple[int, Failure]] = []
         discarded = 0
         progress, budget = self._project.board.progress, self._run.patience.budget
         for index, bit in enumerate(reversed(f"{chosen:b}")):
@@ -95,17 +95,19 @@ class Replayer:
                 discarded |= 1 << index
             except BaseException as error:
                 if self._clock.expired:
-                    if not crashes:
+                    if not catches:
                         raise self._time_out(draws) from None
                     break
-                failure = self._failure(error)
-                if failure.ending == "killed":
-                    raise self._catch(search, draws, failure, shrink) from None
-                crashes.append((draws, failure))
-                if len(crashes) == _MOST_CRASHES or self._run.first_kill:
+                catches.append((index, self._failure(error)))
+                enough = catches[-1][1].ending == "killed" or len(catches) == _MOST_CRASHES
+                if self._run.first_kill or (enough and not job.odds):
                     break
-        if crashes:
-            raise self._catch(search, *crashes[0], shrink)
+        if job.odds:
+            caught = sum(recorded.weights[index] for index, _ in catches)
+            self.odds = sum(recorded.weights), caught
+        if catches:
+            index, failure = min(catches, key=lambda catch: catch[1].ending != "killed")
+            raise self._catch(search, recorded.draws[index], failure, job.shrink)
         lost = (discarded & ~recorded.discarded).bit_count()
         kept = len(recorded.draws) - (discarded | recorded.discarded & ~chosen).bit_count()
         if lost > _STARVED_RATIO * kept:
@@ -124,37 +126,18 @@ class Replayer:
             self.result = self._result(failure, example)
             raise failure.error
 
-    def _explore(self, search: Search, job: Explore) -> None:
-        caught: list[tuple[bool, Any, Draws, Failure]] = []
-        tried = 0
+    def _improvise(self, search: Search) -> None:
+        """The mutant has led the test to a property that the original never calls."""
 
         def attempt(case: Case) -> bool:
-            nonlocal tried
             self._begin(self._run.patience.budget(self._cost))
             try:
                 case.run(_ignore)
             except Discard:
                 return False
-            except BaseException as error:
-                if self._clock.expired:
-                    raise self._time_out(case.draws()) from None
-                failure = self._failure(error)
-                caught.append((failure.ending != "killed", case.order(), case.draws(), failure))
-                caught[:] = [min(caught, key=lambda catch: catch[:2])]
-                self.odds = tried, (self.odds or (0, 0))[1] + 1
-            tried += 1
-            self._clock.allow(self._run.patience.budget(self._cost))
             return True
 
-        setup = self._project.setup
-        try:
-            search.generate(attempt, job.effort * (setup.runs or search.runs), setup.seed + 1)
-        except GaveUp:
-            pass
-        finally:
-            self.odds = tried, (self.odds or (0, 0))[1]
-        if caught:
-            raise self._catch(search, *caught[0][2:], job.shrink)
+        search.generate(attempt, search.runs, None)
 
     def _catch(self, search: Search, draws: Draws, failure: Failure, shrink: bool) -> BaseException:
         """Settle the result, and give the exception that the test should see."""
@@ -167,13 +150,14 @@ class Replayer:
         if shrink and draws not in search.fixed:
             cut_short = example._replace(stopped_early=True)
             self._send(self._result(failure, cut_short)._replace(provisional=True))
-            example, failure = self._shrink(search, example, failure)
+            example, failure = self._shrink(search, draws, example, failure)
+        assert not isinstance(example.draws, int)
         frames = self._draw(search, example.draws)
         self.result = self._result(failure, example._replace(frames=frames))
         return failure.error
 
     def _shrink(
-        self, search: Search, example: Counterexample, failure: Failure
+        self, search: Search, draws: Draws, example: Counterexample, failure: Failure
     ) -> tuple[Counterexample, Failure]:
         hangs = 0
 
@@ -193,7 +177,7 @@ class Replayer:
                 self._clock.allow(self._run.patience.budget(self._cost) + 1)
             return False
 
-        shrunk = search.shrink(example.draws, still_fails)
+        shrunk = search.shrink(draws, still_fails)
         stopped_early = shrunk.stopped_early or hangs > _MOST_HANGS_IN_A_SHRINK
         if shrunk.shrinks:
             arguments, again = self._show(search, shrunk.draws)
@@ -203,7 +187,7 @@ class Replayer:
                     shrunk.draws,
                     arguments,
                     original=example.arguments,
-                    original_draws=example.draws,
+                    original_draws=draws,
                     shrinks=shrunk.shrinks,
                     stopped_early=stopped_early,
                 ), again

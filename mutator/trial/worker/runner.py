@@ -9,10 +9,11 @@ import pytest
 from _pytest.assertion import util as assertion_util
 from _pytest.runner import runtestprotocol
 
-from ..messages import Counterexample, Record, Repeat, Result, Run, Task
+from ..messages import Counterexample, Inspect, Record, Repeat, Replay, Result, Run, Task, TryTest
 from .board import EXAMPLE, NO_EXAMPLE
 from .clock import OutOfTime
 from .engines import Engines
+from .errands import run_errand
 from .failures import classify, describe
 from .program import module_files
 from .project import Project
@@ -22,6 +23,7 @@ from .replayer import Replayer
 from .search import GaveUp
 from .state import Watch, surroundings
 from .text import printable
+from .tracer import Tracer
 
 
 class Runner:
@@ -45,7 +47,7 @@ class Runner:
         project.bequeath()
         project.board.take()
         # A running timer makes the CPU clock too coarse to record costs with.
-        if not self._interactive and not isinstance(run.tasks[0].job, Record):
+        if not isinstance(run.tasks[0].job, Record):
             project.clock.start()
         items = [self._session.items[task.item] for task in run.tasks]
         for task, item, following in zip(run.tasks, items, [*items[1:], None], strict=True):
@@ -70,12 +72,12 @@ class Runner:
         self._recording = isinstance(task.job, Record)
         self._engines.last_failing = {}
         driver: Recorder | Replayer
-        if self._recording:
-            driver = Recorder(project, self._watch)
+        if isinstance(task.job, Record):
+            driver = Recorder(project, self._watch, task.job.effort)
         else:
             driver = Replayer(
                 project,
-                lambda: self._recordings.get(task.property),
+                lambda: self._recordings.get(task.recording),
                 run,
                 task,
                 lambda arguments: item.ihook.pytest_mutator_picture(item=item, arguments=arguments),
@@ -84,17 +86,28 @@ class Runner:
         self._engines.driver = driver
         project.board.progress[EXAMPLE] = NO_EXAMPLE
         project.clock.allow(run.patience.budget(task.cost))
-        result = self._run_item(item, following)
+        if isinstance(task.job, Inspect | TryTest):
+            return run_errand(task.job, project)
+        tracer = Tracer(project, task.job.observe if isinstance(task.job, Replay) else None)
+        with tracer.tracing():
+            result = self._run_item(item, following)
+        result = result._replace(calls=tracer.calls(), imports=frozenset(tracer.imports))
         project.clock.allow(float("inf"))
         if isinstance(driver, Recorder):
             recording, hits, recorded = driver.finish(project.usage(self._modules))
             if recording.searches:
-                self._recordings.save(task.property, recording)
+                self._recordings.save(task.recording, recording)
             elif hasattr(getattr(item, "function", None), "hypothesis"):
                 recorded = recorded._replace(kind="hypothesis")
             return result._replace(hits=hits, recorded=recorded)
         if driver.result and result.ending not in ("passed", "skipped", "timeout"):
-            result = driver.result._replace(last=result.last, in_teardown=result.in_teardown)
+            result = result._replace(
+                ending=driver.result.ending,
+                failure=driver.result.failure,
+                location=driver.result.location,
+                counterexample=driver.result.counterexample,
+                in_doubt=driver.result.in_doubt,
+            )
         elif driver.result and (driver.result.ending == result.ending or type(task.job) is Repeat):
             result = result._replace(counterexample=driver.result.counterexample)
         elif self._engines.last_failing and result.ending in ("killed", "crashed"):
@@ -109,7 +122,7 @@ class Runner:
         before = surroundings(), project.guard.notes
         if not (self._recording or self._interactive):
             # Writing a traceback takes far longer than most tests do.
-            item.repr_failure = item._repr_failure_py = _no_text  # type: ignore[method-assign]
+            item.repr_failure = item._repr_failure_py = _no_text  # type: ignore[method-assign,assignment]
         escaped: BaseException | None = None
         last = True
         try:
@@ -182,6 +195,11 @@ class Runner:
         if ours and (self._recording or fixturedef.scope != "function"):
             self._watch.add([value])
         return value
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_exception_interact(self) -> None:
+        if self._interactive:
+            self._project.clock.allow(float("inf"))  # the debugger comes next
 
     @pytest.hookimpl(optionalhook=True, tryfirst=True)
     def pytest_timeout_set_timer(self) -> bool:

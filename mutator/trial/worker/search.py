@@ -70,6 +70,9 @@ class Search(Protocol):
     def fixed(self) -> list[Draws]:
         """The examples that the author wrote out. They cannot be shrunk or copied."""
 
+    def recipe(self) -> str:
+        """Text that alone fixes which values the draws build; empty if code has a say in it."""
+
     def generate(self, attempt: Callable[[Case], bool], runs: int, seed: int | None) -> None:
         """Offer fresh cases until `runs` have counted. No seed means the property's own."""
 

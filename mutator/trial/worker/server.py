@@ -68,9 +68,9 @@ class Server:
                     self._describe = describe
                     self._project.bequeath()
                     return
-                case messages.Learn(properties):
-                    for prop in properties:
-                        self._recordings.get(prop)
+                case messages.Learn(recordings):
+                    for name in recordings:
+                        self._recordings.get(name)
                 case messages.Run():
                     assert self._runner is not None
                     self._runner.run(request, self._send)

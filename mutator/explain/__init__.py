@@ -1,0 +1,1 @@
+"""Says why each survivor lived, and how sure each kill is."""
