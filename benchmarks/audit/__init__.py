@@ -1,0 +1,1 @@
+"""Checks a finished matrix against plain pytest, against `--reference`, and with controls."""

@@ -1,0 +1,79 @@
+"""Checks a sample of a finished matrix against plain pytest. It exits with 1 on a disagreement.
+
+python -m benchmarks.audit PROJECT_DIR [--sample 100] [--reference] [--controls 20]
+"""
+
+import random
+import sys
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import click
+
+from mutator.errors import UsageError
+from mutator.matrix import Mutant, load
+
+from ..measuring import say
+from .cells import Auditor
+from .controls import run_controls
+from .findings import DISAGREEMENTS, Finding, print_findings
+from .project import WORKERS, Project
+from .reference import compare_with_reference
+
+_PATH = click.Path(exists=True, path_type=Path)
+
+
+def compare_with_pytest(project: Project, sample: Sequence[Mutant]) -> Iterator[Finding]:
+    auditor = Auditor(project)
+    with ThreadPoolExecutor(WORKERS) as pool:
+        for number, findings in enumerate(pool.map(auditor.audit, sample), start=1):
+            say(f"{number}/{len(sample)} {sample[number - 1].id}")
+            yield from findings
+
+
+@click.command(help=__doc__)
+@click.argument("root", type=_PATH, metavar="PROJECT_DIR")
+@click.option("--matrix", "matrix_file", type=_PATH, help="Read this, not the project's last run.")
+@click.option("--sample", "size", type=click.IntRange(0), default=100, help="How many mutants.")
+@click.option("--seed", default=0, help="Of the sample.")
+@click.option("--mutant", "ids", multiple=True, help="Sample from these ids only. Repeatable.")
+@click.option("--python", type=_PATH, default=sys.executable, help="With Mutator and pytest.")
+@click.option("--reference", is_flag=True, help="Also compare with `mutator run --reference`.")
+@click.option("--controls", type=click.IntRange(0), default=0, help="Also run this many controls.")
+def main(
+    root: Path,
+    matrix_file: Path | None,
+    size: int,
+    seed: int,
+    ids: tuple[str, ...],
+    python: Path,
+    reference: bool,
+    controls: int,
+) -> None:
+    try:
+        matrix = load(matrix_file or root / "mutator-report/matrix.json")
+    except UsageError as error:
+        raise click.UsageError(str(error)) from None
+    project = Project(root.resolve(), matrix, python.absolute())
+    judged = [m for m in matrix.mutants if m.status != "pending" and (not ids or m.id in ids)]
+    sample = random.Random(seed).sample(judged, min(size, len(judged)))
+    checks: dict[str, list[Finding]] = {}
+    if sample:
+        checks["plain pytest"] = list(compare_with_pytest(project, sample))
+    if sample and reference:
+        say("Running the sample with --reference")
+        checks["--reference"] = list(compare_with_reference(project, sample))
+    if controls:
+        say("Running the controls on busy cores")
+        checks["controls"] = list(run_controls(project, controls))
+    print_findings(checks)
+    kinds = [{finding.kind for finding in findings} for findings in checks.values()]
+    if any(found.intersection(DISAGREEMENTS) for found in kinds):
+        sys.exit(1)
+    if not kinds or not all("agrees" in found for found in kinds):
+        sys.exit("A check had nothing that it could compare.")
+
+
+if __name__ == "__main__":
+    main()
