@@ -1,0 +1,1 @@
+"""The lists lesson. This file lets `mutator demo` find the others, and is not copied."""
