@@ -43,7 +43,8 @@ function chooseAxes() {
     .filter((property) => propertyMatches(property.id))
     .sort(orders[controls.propertyOrder.value]());
   const grouping = controls.grouping.value;
-  return { rows, kills, columns: columnsOf(chosen, grouping), grouping, mutantCount: chosen.length };
+  const columns = columnsOf(chosen, grouping);
+  return { rows, kills, columns, grouping, mutantCount: chosen.length };
 }
 
 /** For each property, how many of these mutants it killed. */

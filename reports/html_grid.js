@@ -101,7 +101,7 @@ function moveCursor(row, column) {
 /** Put the cursor on what is open, unless a filter hides that. */
 function followRoute() {
   const row = axes.rows.indexOf(route.property);
-  const column = route.mutant ? axes.columns.findIndex(({ mutant }) => mutant === route.mutant) : -1;
+  const column = axes.columns.findIndex(({ mutant }) => mutant && mutant === route.mutant);
   const filteredOut = (route.property && row < 0) || (route.mutant && column < 0);
   const found = !filteredOut && (row >= 0 || column >= 0);
   gridBox.classList.toggle("has-selection", found);

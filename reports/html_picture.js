@@ -1,5 +1,7 @@
 // A counterexample step by step: the original and the mutant, side by side.
 
+const linesOf = (drawing) => drawing?.split("\n") ?? [];
+
 function pictureView({ original, mutant }) {
   const steps = range(0, Math.max(original.length, mutant.length));
   if (!steps.length) return null;
@@ -19,14 +21,14 @@ function pictureView({ original, mutant }) {
   const arrow = (sign, label, by) =>
     element("button", { "aria-label": label, onclick: () => show(current + by) }, sign);
   const remark = element("p", { class: "remark", role: "status" });
-  const everyLine = [...original, ...mutant].flatMap(([, key]) => drawings.get(key)?.split("\n") ?? []);
+  const everyLine = [...original, ...mutant].flatMap(([, key]) => linesOf(drawings.get(key)));
   const across = everyLine.reduce((widest, line) => Math.max(widest, line.length), 1);
   const sides = element("div", { class: "sides", style: `--across: ${across}` });
 
   function show(step) {
     current = clamp(step, 0, steps.length - 1);
     stepButtons.forEach((button, at) => button.setAttribute("aria-pressed", at === current));
-    remark.textContent = `Step ${current} of ${steps.length - 1}. ${partingRemark(current, parting)}`;
+    fill(remark, `Step ${current} of ${steps.length - 1}. `, partingRemark(current, parting));
     const [left, right] = [drawingAt(original, current), drawingAt(mutant, current)];
     fill(sides, side("Original", left, right), side("Mutant", right, left));
   }
@@ -63,9 +65,9 @@ function partingRemark(step, parting) {
 function side(title, drawing, other) {
   const caption = element("figcaption", {}, title);
   if (drawing === undefined) {
-    return element("figure", {}, caption, element("p", { class: "muted" }, "It never got this far."));
+    return element("figure", {}, caption, element("p", {}, "It never got this far."));
   }
-  const otherLines = (other ?? drawing).split("\n");
-  const lines = drawing.split("\n").map((line, at) => markPlaces(line, otherLines[at] ?? ""));
+  const otherLines = linesOf(other ?? drawing);
+  const lines = linesOf(drawing).map((line, at) => markPlaces(line, otherLines[at] ?? ""));
   return element("figure", {}, caption, element("pre", {}, lines.map((line) => [line, "\n"])));
 }
