@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from pathlib import Path
+from typing import Literal
 
 import msgspec
 from msgspec.structs import replace
@@ -23,23 +24,32 @@ class Entry(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class _File(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    format: int = FORMAT
+    format: Literal[1] = 1
     accepted: tuple[Entry, ...] = ()
 
 
 def load_accepted(root: Path) -> dict[str, Entry]:
     content = read_toml(root / ACCEPTED_FILE)
-    if content.get("format", FORMAT) != FORMAT:
+    version = content.get("format", FORMAT)
+    if isinstance(version, int) and version > FORMAT:
         raise UsageError(
-            f"{ACCEPTED_FILE}: has format {content['format']!r}, and this Mutator reads format "
-            f"{FORMAT}. Upgrade pytest-mutator."
+            f"{ACCEPTED_FILE}: has format {version}, and this Mutator reads format {FORMAT}. "
+            "Upgrade pytest-mutator."
         )
     try:
-        return {entry.mutant: entry for entry in msgspec.convert(content, _File).accepted}
+        entries = msgspec.convert(content, _File).accepted
     except msgspec.ValidationError as error:
         raise UsageError(
-            f"{ACCEPTED_FILE}: {error}.\n  Each [[accepted]] table needs `mutant` and `reason`."
+            f"{ACCEPTED_FILE}: {error}.\n  It holds `format = {FORMAT}` and [[accepted]] tables, "
+            "each with `mutant` and `reason`."
         ) from None
+    for entry in entries:
+        if not entry.reason.strip():
+            raise UsageError(
+                f"{ACCEPTED_FILE}: {entry.mutant!r} has an empty `reason`.\n"
+                "  Say why no test could tell the mutant from the original."
+            )
+    return {entry.mutant: entry for entry in entries}
 
 
 def accept(root: Path, entry: Entry) -> None:

@@ -55,8 +55,9 @@ class Sources:
 
     def guess(self) -> list[str]:
         """The packages and modules of a src, flat or single-module layout."""
-        layouts = (self._root / "src", self._root / "lib", self._root)
-        found = next(filter(None, map(self._importable_in, layouts)), [])
+        found = self._importable_in(self._root / "src") or self._importable_in(self._root)
+        if found == [self._root / "lib"]:
+            found = self._importable_in(self._root / "lib") or found
         outside_tests = [path for path in found if not self._holds_only_tests(path)]
         return [path.relative_to(self._root).as_posix() for path in outside_tests or found]
 
@@ -94,9 +95,9 @@ class Sources:
         entries = [
             entry
             for entry in sorted(folder.iterdir())
-            if entry.stem.isidentifier()
+            if entry.name.removesuffix(".py").isidentifier()
             and (folder != self._root or entry.stem not in _NOT_THE_PRODUCT)
-            and entry.stem not in _TEST_FOLDERS
+            and not (entry.is_dir() and _is_named_for_tests(entry))
             and not _FOREIGN_MARKERS.intersection(os.listdir(entry) if entry.is_dir() else ())
             and (any(self._modules_in(entry)) if entry.is_dir() else self._is_module(entry))
         ]
@@ -118,7 +119,8 @@ class Sources:
                 yield file
 
     def _is_module(self, file: Path) -> bool:
-        return file.suffix == ".py" and not file.name.startswith(".") and not self._is_test(file)
+        is_python = file.suffix == ".py" and not file.name.startswith(".") and file.is_file()
+        return is_python and not self._is_test(file)
 
     def _is_test(self, file: Path) -> bool:
         return any(file.match(pattern) for pattern in self._test_files if pattern != "*.py")
@@ -132,10 +134,18 @@ class Sources:
         return any(fnmatchcase(spelling, glob) for glob in globs for spelling in spellings)
 
 
+def _is_named_for_tests(folder: Path) -> bool:
+    """Such as `tests` or `unit_tests`, but not `test_tools`, unless it holds tests."""
+    words = folder.name.lower().split("_")
+    if len(words) == 1 or "tests" in words:
+        return not _TEST_FOLDERS.isdisjoint(words)
+    return "test" in words and any(folder.glob("test_*.py"))
+
+
 def _pytest_options(root: Path) -> dict[str, Any]:
     """Read without importing pytest, which would double the time of `mutator list`."""
-    table = read_toml(root / CONFIG_FILE).get("tool", {}).get("pytest", {})
-    options = {**table, **table.get("ini_options", {})}
+    table = _table(read_toml(root / CONFIG_FILE), "tool", "pytest")
+    options = {**table, **_table(table, "ini_options")}
     for name, section in (
         ("setup.cfg", "tool:pytest"),
         ("tox.ini", "pytest"),
@@ -147,8 +157,14 @@ def _pytest_options(root: Path) -> dict[str, Any]:
             options = (
                 dict(parser[section]) if name == "pytest.ini" else {**parser[section], **options}
             )
-    return options
+    return _table(read_toml(root / "pytest.toml"), "pytest") or options
 
 
-def _words(value: str | list[str] | None) -> list[str]:
-    return value.split() if isinstance(value, str) else value or []
+def _table(table: Any, *keys: str) -> dict[str, Any]:
+    for key in keys:
+        table = table[key] if isinstance(table.get(key), dict) else {}
+    return dict(table)
+
+
+def _words(value: object) -> list[str]:
+    return list(map(str, value)) if isinstance(value, list) else str(value or "").split()

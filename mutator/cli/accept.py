@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from mutator.accepted import ACCEPTED_FILE, Entry, accept
 from mutator.catalogue import load_catalogue
 from mutator.cli.names import the_one
@@ -19,8 +21,11 @@ def accept_mutant(root: Path, out: Path, name: str, reason: str) -> None:
         )
     root = root.resolve()
     last = load(out / MATRIX_FILE) if (out / MATRIX_FILE).exists() else None
-    source = last.request.source if last else ()
-    catalogue = load_catalogue(root, load_config(root), source=source)
+    config = load_config(root)
+    # As `--source`, these paths would leave out the named mutants of other files.
+    catalogue = load_catalogue(
+        root, replace(config, source=last.request.source) if last else config
+    )
     by_id = {mutation.id: mutation for mutation in catalogue.mutations}
     mutation = by_id[the_one(name, list(by_id), "mutant")]
     statuses = {mutant.id: mutant.status for mutant in last.mutants} if last else {}

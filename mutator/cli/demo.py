@@ -28,6 +28,11 @@ def demo(folder: Path, lesson: str) -> int:
                 f"{path}: already exists, and the demo overwrites nothing.\n  Name another folder, "
                 "or, if this is your edited lesson, use `mutator run` there."
             )
+    if (folder / DEFAULT_OUT).exists() and not all(path.exists() for path in contents):
+        raise UsageError(
+            f"{folder / DEFAULT_OUT}: is another project's report, and the demo overwrites "
+            "nothing.\n  Name another folder."
+        )
     try:
         for path, content in contents.items():
             path.parent.mkdir(parents=True, exist_ok=True)

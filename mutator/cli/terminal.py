@@ -7,7 +7,7 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, TypedDict
+from typing import Any, TextIO, TypedDict
 
 from mutator.reports.wording import log_safe, printable_lines
 from mutator.trial.progress import Progress
@@ -32,13 +32,25 @@ def look() -> Look:
 
 
 def emit(text: str) -> None:
-    """As UTF-8, with its line ends as they are: a report may be piped into a file."""
-    sys.stdout.buffer.write(text.encode(errors="backslashreplace"))
-    sys.stdout.flush()
+    """A report may be piped into a file, so there it is UTF-8 with its line ends as they are."""
+    encoding = sys.stdout.encoding if sys.stdout.isatty() else "utf-8"
+    with _until_the_reader_leaves(sys.stdout):
+        sys.stdout.buffer.write(text.encode(encoding, errors="backslashreplace"))
+        sys.stdout.flush()
 
 
 def say(message: str) -> None:
-    print(log_safe("\n".join(printable_lines(message))), file=sys.stderr, flush=True)
+    with _until_the_reader_leaves(sys.stderr):
+        print(log_safe("\n".join(printable_lines(message))), file=sys.stderr, flush=True)
+
+
+@contextmanager
+def _until_the_reader_leaves(stream: TextIO) -> Iterator[None]:
+    """Under `| head`, the work still ends and the exit status still tells of the gates."""
+    try:
+        yield
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 class _Lines:

@@ -1,6 +1,9 @@
 """`--since`: the mutants on changed lines, and those that a changed test reaches."""
 
+import ast
 import difflib
+import os
+import re
 import subprocess
 from collections.abc import Sequence
 from pathlib import Path
@@ -8,15 +11,21 @@ from typing import NamedTuple
 
 from mutator.errors import UsageError
 from mutator.mutation import Mutation
+from mutator.rewrite.source import parse_quietly
 
 from .judge import reaches
 from .layout import Layout
+from .messages import Usage
 from .subjects import Baseline, Subject
+from .units import has_docstring
+
+_TEST = re.compile(rb"^[ \t]*(?:async )?def test", re.MULTILINE)
 
 
 class Changes(NamedTuple):
     files: dict[str, frozenset[int]]  # their lines as they are now; beside it, for a deletion
     named: tuple[str, ...]  # the files of named mutants
+    lost_tests: bool = False  # what they reached can no longer be seen
 
 
 def changes_since(root: Path, ref: str, named: tuple[str, ...]) -> Changes:
@@ -26,6 +35,7 @@ def changes_since(root: Path, ref: str, named: tuple[str, ...]) -> Changes:
     edited = _git(root, ref, "diff", "--name-only", "--no-renames", "--relative", "-z", base)
     new = _git(root, ref, "ls-files", "--others", "--exclude-standard", "-z")
     files = {}
+    tests_gained = 0
     for name in filter(None, (edited + new).decode(errors="replace").split("\0")):
         files[name] = frozenset[int]()
         if name.endswith(".py"):
@@ -34,12 +44,15 @@ def changes_since(root: Path, ref: str, named: tuple[str, ...]) -> Changes:
             )
             now = (root / name).read_bytes() if (root / name).is_file() else b""
             files[name] = _compare(shown.stdout.splitlines(), now.splitlines())
-    return Changes(files, named)
+            tests_gained += len(_TEST.findall(now)) - len(_TEST.findall(shown.stdout))
+    return Changes(files, named, lost_tests=tests_gained < 0)
 
 
 def affected(
     mutations: Sequence[Mutation], changes: Changes, layout: Layout, baseline: Baseline
 ) -> list[Mutation]:
+    if changes.lost_tests:
+        return list(mutations)
     tests = _changed_tests(changes, layout, baseline)
     named_changed = not changes.files.keys().isdisjoint(changes.named)
 
@@ -58,23 +71,45 @@ def affected(
 
 def _changed_tests(changes: Changes, layout: Layout, baseline: Baseline) -> list[Subject]:
     changed: list[Subject] = []
-    usages = [baseline.collected.usage, *(s.recorded.usage for s in baseline.subjects)]
-    used = {Path(file).as_posix() for usage in usages for file in usage.files | usage.modules}
+    collected_files = {item.file for item in baseline.collected.items}
     for name, lines in changes.files.items():
         own = [subject for subject in baseline.subjects if subject.item.file == name]
-        spans = [range(s.item.line, s.item.line + s.item.source.count("\n")) for s in own]
-        if own and all(any(line in span for span in spans) for line in lines) and lines:
-            changed += [s for s, span in zip(own, spans, strict=True) if not lines.isdisjoint(span)]
-        elif own:  # a fixture, a table or an import, which any test of the file may use
-            changed += own
-        elif name not in layout.files and any(file.endswith(f"/{name}") for file in used):
-            return baseline.subjects  # a conftest.py, a helper or a data file
+        if name in layout.files:
+            docstrings = _docstrings(layout.files[name].text) if own else {}
+            changed += [
+                s for s in own if not lines.isdisjoint(docstrings.get(s.item.line, _span(s)))
+            ]
+        elif name in collected_files:
+            within_tests = lines and all(any(line in _span(s) for s in own) for line in lines)
+            # Otherwise it is a fixture, a table or an import, which any test of the file may use.
+            changed += [s for s in own if not within_tests or not lines.isdisjoint(_span(s))]
+        elif Path(name).name == "conftest.py" or _uses(baseline.collected.usage, name):
+            return baseline.subjects
+        else:
+            changed += [s for s in baseline.subjects if _uses(s.recorded.usage, name)]
     return changed
+
+
+def _span(subject: Subject) -> range:
+    return range(subject.item.line, subject.item.line + subject.item.source.count("\n"))
+
+
+def _docstrings(source: str) -> dict[int, range]:
+    """The lines of each, by its first line, which is where pytest places a doctest."""
+    nodes = ast.walk(parse_quietly(source))
+    found = (node.body[0] for node in nodes if has_docstring(node))  # type: ignore[attr-defined]
+    return {text.lineno: range(text.lineno, text.end_lineno + 1) for text in found}
+
+
+def _uses(usage: Usage, name: str) -> bool:
+    ending = os.sep + os.path.normpath(name)
+    return any(file.endswith(ending) for file in usage.files | usage.modules)
 
 
 def _compare(before: list[bytes], after: list[bytes]) -> frozenset[int]:
     lines: set[int] = set()
-    for kind, _, _, start, end in difflib.SequenceMatcher(None, before, after).get_opcodes():
+    matcher = difflib.SequenceMatcher(None, before, after, autojunk=False)
+    for kind, _, _, start, end in matcher.get_opcodes():
         if kind != "equal":
             touched = range(start + 1, end + 1) if end > start else (start, start + 1)
             lines.update(n for n in touched if 0 < n <= len(after) and after[n - 1].strip())
