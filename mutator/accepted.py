@@ -59,7 +59,7 @@ def accept(root: Path, entry: Entry) -> None:
     path = root / ACCEPTED_FILE
     load_accepted(root)
     text = path.read_text(encoding="utf-8-sig") if path.exists() else f"format = {FORMAT}\n"
-    document = tomlkit.parse(text)
+    document = tomlkit.parse(text if text.endswith("\n") else f"{text}\n")
     tables = document.setdefault("accepted", tomlkit.aot())
     known = [table for table in tables if table["mutant"] == entry.mutant]
     for table in known:

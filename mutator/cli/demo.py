@@ -34,8 +34,9 @@ def demo(folder: Path, lesson: str) -> int:
             "nothing.\n  Name another folder."
         )
     try:
+        for parent in {path.parent for path in contents}:
+            parent.mkdir(parents=True, exist_ok=True)
         for path, content in contents.items():
-            path.parent.mkdir(parents=True, exist_ok=True)
             if not path.exists():
                 path.write_bytes(content)
     except OSError as error:

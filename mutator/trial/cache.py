@@ -43,6 +43,10 @@ class _Outline(Struct):
     digest: str
     spans: dict[str, tuple[int, int]]  # the first and last line, by a digest of those lines
 
+    def text_at(self, line: int) -> str:
+        around = (text for text, (first, last) in self.spans.items() if first <= line <= last)
+        return next(around, "")
+
 
 class _Basis(Struct):
     """The state of the project that some rows were judged in."""
@@ -57,7 +61,7 @@ class _Row(Struct):
     key: str
     passed: list[int]
     cells: dict[int, Cell]
-    lines: dict[int, int]  # each cell's location is in the mutant; this is the original's line
+    lines: dict[int, int]  # for each cell, the original's line for that line of the mutant
     drawings: dict[str, str]
     broke_import: str | None
     strayed: list[str]
@@ -179,10 +183,14 @@ class Cache:
             return cell if then is now else None
         if then.digest == now.digest:
             return cell
-        for text, (first, last) in then.spans.items():
-            if first <= original_line <= last and text in now.spans:
-                return replace(cell, location=f"{file}:{int(line) + now.spans[text][0] - first}")
-        return None
+        # It counts the mutant's lines or the original's, by how the mutant was loaded.
+        texts = {then.text_at(int(line)), then.text_at(original_line)} - {""}
+        if not texts.issubset(now.spans):
+            return None
+        shifts = {now.spans[text][0] - then.spans[text][0] for text in texts}
+        if len(shifts) != 1:
+            return None
+        return replace(cell, location=f"{file}:{int(line) + shifts.pop()}")
 
     def _property_digest(self, subject: Subject) -> str:
         item = subject.item
@@ -207,4 +215,8 @@ def _outline(source: str | bytes) -> _Outline:
         first, last = first_line(node), node.end_lineno or 0
         spans.append((digest(name, lines[first - 1 : last]), (first, last)))
     copies = Counter(text for text, _ in spans)
-    return _Outline(digest(lines), {text: span for text, span in spans if copies[text] == 1})
+    whole = digest(lines)
+    # Of two that read alike, there is no telling which went where.
+    return _Outline(
+        whole, {t if copies[t] == 1 else digest(whole, span): span for t, span in spans}
+    )
