@@ -1,12 +1,14 @@
 """Starts one worker's processes, each from the warmest ancestor that is safe to fork."""
 
+import errno
 import hashlib
 import os
+import shutil
 import subprocess
 import sys
 import threading
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from multiprocessing.connection import Client, Listener
 from pathlib import Path
 from typing import Any, Literal
@@ -32,6 +34,7 @@ _WORKER = f"{__package__}.worker"
 # forked in turn, one that runs tests itself, or one that does so on the user's terminal.
 Start = Literal["fork", "apart", "fresh", "interactive"]
 
+_LEAST_FREE_BYTES = 1 << 18
 UNHURRIED = Limits(cpu=600, blocked=600)
 
 
@@ -96,7 +99,22 @@ class Launcher:
             end_strays(self.home, {other.pid for other in self._alive if other is not process})
         if undoing:
             undo(traces)
+        if shutil.disk_usage(self.home).free < _LEAST_FREE_BYTES:  # any test may have failed of it
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), self._setup.scratch)
         return traces
+
+    @contextmanager
+    def tidying(self) -> Iterator[None]:
+        """What tests leave in the temporary folder must not reach the next mutant."""
+        folder = self.home / "tmp"
+        before = set(os.listdir(folder))
+        try:
+            yield
+        finally:
+            for name in set(os.listdir(folder)) - before:
+                shutil.rmtree(folder / name, ignore_errors=True)
+                with suppress(OSError):
+                    os.unlink(folder / name)
 
     def close(self) -> None:
         for process in reversed(self._alive):

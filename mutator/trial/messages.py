@@ -40,6 +40,7 @@ class Fault(NamedTuple):
     """Mutator itself raised."""
 
     traceback: str
+    os_error: OSError | None = None  # the machine's fault, such as a full disk
 
 
 class SwapUnit(NamedTuple):

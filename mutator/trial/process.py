@@ -71,7 +71,7 @@ class Process:
         except (EOFError, OSError, psutil.NoSuchProcess):
             raise self._death() from None
         if isinstance(reply, Fault):
-            raise RuntimeError(f"A worker process failed:\n{reply.traceback}")
+            raise reply.os_error or RuntimeError(f"A worker process failed:\n{reply.traceback}")
         return reply
 
     def memory(self) -> int:

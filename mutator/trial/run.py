@@ -83,7 +83,7 @@ def _select(
     plan, subjects = trial.plan, trial.baseline.subjects
     fingerprint = digest(
         {name: source.text for name, source in plan.sources.items()},
-        {n: d for n, d in inputs.tree.items() if n.endswith(".py")},
+        inputs.checkout(Watched.of(plan, trial.baseline)),
         (plan.seed, plan.first_kill, plan.request),
         [mutation.id for mutation in mutations],
         [(subject.item.id, subject.recorded.digest) for subject in subjects],

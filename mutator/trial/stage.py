@@ -77,7 +77,7 @@ class Stage:
         turn: AbstractContextManager[object]
         turn = self._baseline.turn if batch[0][0].exclusive else nullcontext()
         outcomes: list[Outcome] = []
-        with turn:
+        with turn, self._launcher.tidying():
             process = self.host.process()
             try:
                 if self._swap and not process.ask(self._swap, Limits(60, 60)):

@@ -2,8 +2,10 @@
 
 import functools
 import importlib
+import inspect
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import pytest
@@ -39,6 +41,8 @@ class Engines:
                 given.take_over(self._drive, project.setup.seed, self._is_source)
             else:
                 self.runs_hypothesis_whole = True
+                # As `--hypothesis-seed` does. It covers state machines and inner functions too.
+                vars(sys.modules["hypothesis"].core)["global_force_seed"] = project.setup.seed
                 for item in items:
                     self._tame(item)
 
@@ -77,18 +81,26 @@ class Engines:
         test.hypothesis.inner_test = self._noting_failures(test.hypothesis.inner_test, item)
 
     def _noting_failures(self, body: Callable[..., Any], item: pytest.Item) -> Callable[..., Any]:
-        @functools.wraps(body)
-        def noting(*args: Any, **kwargs: Any) -> Any:
+        @contextmanager
+        def noting(kwargs: dict[str, Any]) -> Iterator[None]:
             fixtures = {"self", *getattr(item, "fixturenames", ())}
             written = expressions({k: v for k, v in kwargs.items() if k not in fixtures})
             self._project.clock.allow(self._project.clock.budget)
             try:
-                return body(*args, **kwargs)
+                yield
             except BaseException:
                 self.last_failing = written
                 raise
 
-        return noting
+        def call(*args: Any, **kwargs: Any) -> Any:
+            with noting(kwargs):
+                return body(*args, **kwargs)
+
+        async def call_async(*args: Any, **kwargs: Any) -> Any:
+            with noting(kwargs):
+                return await body(*args, **kwargs)
+
+        return functools.wraps(body)(call_async if inspect.iscoroutinefunction(body) else call)
 
 
 @functools.cache

@@ -31,6 +31,16 @@ def is_skip(error: BaseException) -> bool:
     )
 
 
+def engine_complaint(error: BaseException) -> Literal["starved", "flaky"] | None:
+    """What Hypothesis raises of its own accord, when it runs a test whole, is no catch."""
+    if errors := sys.modules.get("hypothesis.errors"):
+        if isinstance(error, errors.Unsatisfiable | errors.FailedHealthCheck):
+            return "starved"
+        if isinstance(error, errors.DeadlineExceeded):
+            return "flaky"
+    return None
+
+
 def classify(error: BaseException, project: Project) -> Failure:
     """Of the exceptions in a group, a failed check counts first."""
     failures = [_classify_one(leaf, project) for leaf in _leaves(error)]

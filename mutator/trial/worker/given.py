@@ -14,7 +14,7 @@ from hypothesis import HealthCheck, Phase, Verbosity, core, errors, given, setti
 from hypothesis._settings import local_settings
 from hypothesis.control import BuildContext
 from hypothesis.database import choices_from_bytes, choices_to_bytes
-from hypothesis.internal import healthcheck
+from hypothesis.internal import filtering, healthcheck
 from hypothesis.internal.conjecture import providers
 from hypothesis.internal.conjecture.data import ConjectureData, Status
 from hypothesis.internal.conjecture.engine import ConjectureRunner, RunIsComplete
@@ -75,6 +75,7 @@ def take_over(driver: Driver, seed: int, is_source: Callable[[str], bool]) -> No
             run_engine(state)  # Hypothesis would return before it got there
         return ()
 
+    _call_filters_in_sources(is_source)
     _State.run_engine = run_engine
     _core.execute_explicit_examples = run_explicit
     _core.get_random_for_wrapped_test = lambda test, wrapped: _random_for(wrapped, seed)
@@ -82,6 +83,19 @@ def take_over(driver: Driver, seed: int, is_source: Callable[[str], bool]) -> No
         module.fail_health_check = lambda *arguments: None  # type: ignore[attr-defined]
     # It mixes literals from local modules into its draws. Only the sources' should count.
     providers.is_local_module_file = is_source  # type: ignore[attr-defined,assignment]
+
+
+def _call_filters_in_sources(is_source: Callable[[str], bool]) -> None:
+    """Hypothesis would replace a simple predicate by bounds read from its unmutated text."""
+    bounds_of = filtering.get_numeric_predicate_bounds
+
+    def bounds_and_predicate(predicate: Any) -> Any:
+        bounds = bounds_of(predicate)
+        code = getattr(predicate, "__code__", None)
+        is_ours = code and is_source(code.co_filename)
+        return bounds._replace(predicate=predicate) if is_ours else bounds
+
+    filtering.get_numeric_predicate_bounds = bounds_and_predicate
 
 
 def _random_for(wrapped: Any, seed: int) -> Random:

@@ -10,6 +10,7 @@ import stat
 import sys
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 _WRITE_FLAGS = os.O_WRONLY | os.O_RDWR | os.O_APPEND | os.O_CREAT | os.O_TRUNC
@@ -25,24 +26,28 @@ class Guard:
         self.writable: frozenset[str] | None = None
         self.files_read: set[str] = set()
         self.notes = 0
+        self.harness_is_forking = False
         self._scratch = scratch + os.sep
         self._home = home
         self._since = time.time()
         self._noted: set[str] = set()
+        self._old_folders: set[str] = set()  # seen before a new file moved their times
         self._handlers: dict[str, Callable[..., None]] = {
             "open": self._open,
             "os.chmod": lambda path, mode, folder: self._write(path, folder),
-            "os.link": lambda old, new, old_folder, folder: self._replace(new, folder),
+            "os.chown": lambda path, user, group, folder: self._write(path, folder),
+            "os.link": self._link,
             "os.mkdir": self._make_folder,
             "os.remove": self._replace,
             "os.rename": self._rename,
             "os.rmdir": self._replace,
             "os.symlink": lambda old, new, folder: self._replace(new, folder),
             "os.truncate": lambda path, length: self._write(path),
+            "os.utime": lambda path, times, nanoseconds, folder: self._write(path, folder),
             "shutil.rmtree": self._replace,
             "socket.bind": self._bind,
             "sqlite3.connect": self._connect,
-            **dict.fromkeys(_SPAWN_EVENTS, lambda *_: self._note("spawned", "")),
+            **dict.fromkeys(_SPAWN_EVENTS, self._spawn),
         }
 
     def install(self) -> None:
@@ -52,7 +57,15 @@ class Guard:
             if event in handlers:
                 handlers[event](*arguments)
 
+        def open_within(path: Any, flags: int, mode: int = 0o777, *, dir_fd: Any = None) -> int:
+            if dir_fd is not None and flags & _WRITE_FLAGS:  # the event leaves the folder out
+                self._write(path, dir_fd)
+            return plain_open(path, flags, mode, dir_fd=dir_fd)
+
         sys.addaudithook(listen)
+        if (plain_open := os.open) in os.supports_dir_fd:
+            os.open = staticmethod(open_within)  # like a builtin, it never binds as a method
+            os.supports_dir_fd.add(os.open)
 
     def begin(self, writable: frozenset[str] | None) -> None:
         """What exists now is protected, but for `writable`. None protects nothing."""
@@ -63,12 +76,24 @@ class Guard:
     def _open(self, path: object, mode: object, flags: int) -> None:
         if flags & _WRITE_FLAGS:
             self._write(path)
-        elif self.writable is None and isinstance(path, str | bytes | os.PathLike):
+        if not flags & (os.O_WRONLY | os.O_TRUNC):
+            self._read(path)
+
+    def _read(self, path: object) -> None:
+        if self.writable is None and isinstance(path, str | bytes | os.PathLike):
             self.files_read.add(os.path.abspath(os.fsdecode(path)))
+
+    def _spawn(self, *_: object) -> None:
+        if not self.harness_is_forking:
+            self._note("spawned", "")
 
     def _make_folder(self, path: str, mode: int, folder: int) -> None:
         if not os.path.lexists(_located(path, folder)):
             self._replace(path, folder)
+
+    def _link(self, old: str, new: str, old_folder: int, new_folder: int) -> None:
+        self._write(old, old_folder)  # the new name would be a way to write to it
+        self._replace(new, new_folder)
 
     def _rename(self, old: str, new: str, old_folder: int, new_folder: int) -> None:
         self._replace(old, old_folder)
@@ -84,6 +109,7 @@ class Guard:
             name = "" if "mode=memory" in name else name.removeprefix("file:").partition("?")[0]
         if name not in ("", ":memory:"):
             self._write(name)
+            self._read(name)
 
     def _write(self, path: object, folder: int | None = None) -> None:
         """A write follows a link."""
@@ -101,6 +127,9 @@ class Guard:
         try:
             status = os.lstat(path)
         except OSError:
+            with suppress(OSError):
+                if os.lstat(folder := os.path.dirname(path)).st_ctime <= self._since:
+                    self._old_folders.add(folder)
             self._note("created", path)
             return
         if stat.S_IFMT(status.st_mode) not in (stat.S_IFREG, stat.S_IFDIR, stat.S_IFLNK):
@@ -114,11 +143,11 @@ class Guard:
 
     def _is_new(self, path: str, status: os.stat_result) -> bool:
         """Made just now, by a program or a library that sends no audit event."""
-        if stat.S_ISDIR(status.st_mode):  # its time also moves when a file appears in it
-            return all(
-                self._is_new(e.path, e.stat(follow_symlinks=False)) for e in os.scandir(path)
-            )
-        return status.st_ctime > self._since
+        if status.st_ctime <= self._since or path in self._old_folders:
+            return False
+        # A folder's time also moves when a file appears in it.
+        entries = list(os.scandir(path)) if stat.S_ISDIR(status.st_mode) else []
+        return all(self._is_new(e.path, e.stat(follow_symlinks=False)) for e in entries)
 
     def _backup(self, path: str, status: os.stat_result) -> str:
         if not stat.S_ISREG(status.st_mode):

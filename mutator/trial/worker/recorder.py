@@ -104,7 +104,7 @@ class Recorder:
     def _generate(self, search: Search, examples: list[_Example]) -> None:
         setup = self._project.setup
         runs = (setup.runs or search.runs) * (self._effort or 1)
-        by_draws: dict[Draws, _Example] = {}
+        distinct: dict[object, _Example] = {}
         spare_discards = runs
 
         def attempt(case: Case) -> bool:
@@ -119,7 +119,9 @@ class Recorder:
                 raise
             if example.counted or (spare_discards and (1 in example.generating + example.checking)):
                 spare_discards -= not example.counted
-                by_draws.setdefault(example.draws, example).weight += example.counted
+                # The same draws at another size mostly build the same value.
+                key = (example.order, example.copy.pickled) if example.copy else example.draws
+                distinct.setdefault(key, example).weight += example.counted
             return example.counted
 
         try:
@@ -129,7 +131,7 @@ class Recorder:
                 error.add_note(f"On the example {_written(search.case(examples[0].draws))}")
             raise
         finally:
-            examples[:0] = sorted(by_draws.values(), key=lambda example: example.order)
+            examples[:0] = sorted(distinct.values(), key=lambda example: example.order)
 
     def _first_run(self, case: Case) -> _Example:
         example = _Example()

@@ -1,6 +1,5 @@
 """Runs tasks through pytest's own protocol, one after another, while they leave no trace."""
 
-import random
 import sys
 from collections.abc import Callable, Generator
 from typing import Any
@@ -14,14 +13,14 @@ from .board import EXAMPLE, NO_EXAMPLE
 from .clock import OutOfTime
 from .engines import Engines
 from .errands import run_errand
-from .failures import classify, describe
+from .failures import classify, describe, engine_complaint
 from .program import module_files
 from .project import Project
 from .recorder import Recorder, Unsteady
 from .recording import Recordings
 from .replayer import Replayer
 from .search import GaveUp
-from .state import Watch, surroundings
+from .state import Watch, seed_randoms, surroundings
 from .text import printable
 from .tracer import Tracer
 
@@ -68,7 +67,7 @@ class Runner:
         send: Callable[[Result], None],
     ) -> Result:
         project = self._project
-        random.seed(project.setup.seed + run.shuffle)
+        seed_randoms(project.setup.seed + run.shuffle)
         self._recording = isinstance(task.job, Record)
         self._engines.last_failing = {}
         driver: Recorder | Replayer
@@ -158,6 +157,8 @@ class Runner:
         text = describe(failure, self._project)
         if self._recording and isinstance(failure.error, GaveUp):
             return Result("starved", str(failure.error))
+        if complaint := engine_complaint(failure.error):
+            return Result(complaint, text)
         ending = "flaky" if isinstance(failure.error, Unsteady) else failure.ending
         if self._recording and failed:
             report = failed[0][0]

@@ -93,7 +93,10 @@ class Server:
     def _fork(self, address: str) -> None:
         self._children = [pid for pid in self._children if not os.waitpid(pid, os.WNOHANG)[0]]
         gc.freeze()  # or each child's first collection would copy every page
-        if pid := os.fork():
+        self._project.guard.harness_is_forking = True
+        pid = os.fork()
+        self._project.guard.harness_is_forking = False
+        if pid:
             self._children.append(pid)
             self._send(pid)
         else:
@@ -169,8 +172,9 @@ class Server:
         )
         try:
             self.serve()
-        except Exception:  # a fault of ours, which pytest would print where nobody looks
-            self._send(messages.Fault(traceback.format_exc()))
+        except Exception as error:  # a fault of ours, which pytest would print where nobody looks
+            os_error = OSError(str(error)) if isinstance(error, OSError) else None
+            self._send(messages.Fault(traceback.format_exc(), os_error))
             self._leave()
 
     def _leave(self) -> NoReturn:

@@ -15,6 +15,7 @@ from _pytest.assertion import rewrite
 
 from ..messages import Item
 from .project import Project
+from .state import seed_randoms
 from .text import printable
 
 # The options of pytest and its plugins that stop early, fan out, reorder, measure or prompt.
@@ -53,6 +54,7 @@ class Session:
     def start(self) -> int:
         home = self._project.home
         _spare_from_rewriting(self._project)
+        seed_randoms(self._project.setup.seed)
         ours = [
             f"--rootdir={self._project.root}",
             f"--basetemp={os.path.join(home, 'pytest')}",
@@ -77,6 +79,7 @@ class Session:
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_collection(self) -> Generator[None, Any, Any]:
         self._configured()
+        seed_randoms(self._project.setup.seed)  # again, since a fork reseeds
         return (yield)
 
     def pytest_itemcollected(self, item: pytest.Item) -> None:

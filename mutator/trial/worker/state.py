@@ -1,11 +1,17 @@
 """Notices when a test changes state that a later test or example could see."""
 
+import decimal
 import functools
 import gc
+import locale
+import logging
 import operator
 import os
+import random
+import socket
 import sys
 import threading
+import time
 from collections import deque
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -129,10 +135,24 @@ class Watch:
         return file is not None and self._is_ours(file)
 
 
+def seed_randoms(seed: int) -> None:
+    """Unseeded, NumPy's would give every fork of one host the same luck, and hide a flake."""
+    random.seed(seed)
+    if numpy_random := sys.modules.get("numpy.random"):
+        numpy_random.seed(seed % 2**32)
+
+
 def surroundings() -> object:
     """The state of the process that lives in no module of the project."""
     variables = dict(os.environ._data)  # type: ignore[attr-defined]
     folder = None
     with suppress(FileNotFoundError):
         folder = os.getcwd()
-    return variables, folder, tuple(sys.path), threading.active_count(), sys.getrecursionlimit()
+    numbers = decimal.getcontext()
+    return (
+        (variables, folder, tuple(sys.path), tuple(sys.argv), threading.active_count()),
+        (sys.getrecursionlimit(), sys.get_int_max_str_digits(), gc.isenabled()),
+        (numbers.prec, numbers.rounding, numbers.Emin, numbers.Emax, dict(numbers.traps)),
+        (locale.setlocale(locale.LC_ALL), time.tzname, socket.getdefaulttimeout()),
+        (logging.root.level, logging.root.manager.disable),
+    )
