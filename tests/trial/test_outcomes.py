@@ -101,6 +101,11 @@ class Classic(unittest.TestCase):
             with self.subTest(x=x):
                 self.assertEqual(lib.double(x), x + x)
 
+    def test_skips_a_part(self):
+        with self.subTest():
+            self.skipTest("not here")
+        self.assertEqual(lib.double(2), 4)
+
 class Waiting(unittest.IsolatedAsyncioTestCase):
     async def test_fetch(self): self.assertEqual(await lib.fetch(2), 42)
 
@@ -187,6 +192,7 @@ CHECKS = [
     "test_teardown",
     "Classic::test_equal",
     "Classic::test_sub",
+    "Classic::test_skips_a_part",
 ]
 
 

@@ -8,7 +8,7 @@ import subprocess
 import pytest
 
 SOURCE = """
-import os, time
+import os, subprocess, sys, time
 
 def double(x):
     return x * 2
@@ -16,6 +16,9 @@ def double(x):
 def wait_at_gate():
     gate = os.path.join(os.path.dirname(os.getcwd()), "gate")
     if not os.path.exists(gate + ".open"):
+        open("litter", "w").close()
+        sleep = [sys.executable, "-c", "import time; time.sleep(99)"]
+        subprocess.Popen(sleep, start_new_session=True)
         open(gate + ".reached", "w").close()
     while not os.path.exists(gate + ".open"):
         time.sleep(0.02)
