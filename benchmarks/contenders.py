@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Mapping
 from pathlib import Path
 
 import tomlkit
@@ -53,6 +54,8 @@ class Result(Struct, frozen=True):
 def run_mutator(
     tools: Path, suite: Suite, project: Path, function: str | None, *, first_kill: bool
 ) -> Result:
+    if suite.exclude:
+        _add_config(project, "mutator", {"exclude": suite.exclude})
     options = ["--jobs", WORKERS, "--source", suite.source]
     options += ["--first-kill"] * first_kill + (["--mutant", f"*{function}"] if function else [])
     measured = measure(
@@ -84,11 +87,15 @@ def _configure_mutmut(suite: Suite, project: Path, shrinks: bool) -> None:
         "pytest_add_cli_args": _without_hypothesis(suite) + without_mutator,
         "pytest_add_cli_args_test_selection": list(suite.tests),
     }
-    with open(project / "pyproject.toml", "a") as config:
-        config.write("\n" + tomlkit.dumps({"tool": {"mutmut": table}}))
+    _add_config(project, "mutmut", table)
     if suite.engine == "hypothesis":
         with open(project / "conftest.py", "a") as conftest:
             conftest.write(_PROFILE.format(shrinks=shrinks))
+
+
+def _add_config(project: Path, tool: str, table: Mapping[str, object]) -> None:
+    with open(project / "pyproject.toml", "a") as config:
+        config.write("\n" + tomlkit.dumps({"tool": {tool: table}}))
 
 
 def _without_hypothesis(suite: Suite) -> list[str]:

@@ -5,6 +5,7 @@ python -m benchmarks.audit PROJECT_DIR [--sample 100] [--reference] [--controls 
 
 import random
 import sys
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -22,6 +23,17 @@ from .project import WORKERS, Project
 from .reference import compare_with_reference
 
 _PATH = click.Path(exists=True, path_type=Path)
+
+
+def draw_sample(mutants: Sequence[Mutant], size: int, seed: int) -> list[Mutant]:
+    """One from each function in turn, or a single large table would fill the sample."""
+    taken: Counter[tuple[str, str]] = Counter()
+
+    def turn(mutant: Mutant) -> int:
+        taken[mutant.file, mutant.function] += 1
+        return taken[mutant.file, mutant.function]
+
+    return sorted(random.Random(seed).sample(mutants, len(mutants)), key=turn)[:size]
 
 
 def compare_with_pytest(project: Project, sample: Sequence[Mutant]) -> Iterator[Finding]:
@@ -57,7 +69,7 @@ def main(
         raise click.UsageError(str(error)) from None
     project = Project(root.resolve(), matrix, python.absolute())
     judged = [m for m in matrix.mutants if m.status != "pending" and (not ids or m.id in ids)]
-    sample = random.Random(seed).sample(judged, min(size, len(judged)))
+    sample = draw_sample(judged, size, seed)
     checks: dict[str, list[Finding]] = {}
     if sample:
         checks["plain pytest"] = list(compare_with_pytest(project, sample))

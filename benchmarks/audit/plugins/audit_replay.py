@@ -141,7 +141,7 @@ def _feed_hypothesis(
                 yield from [choices for choices in examples if choices] or examples
 
     theirs = test._hypothesis_internal_use_settings
-    phases = [phase for phase in theirs.phases if phase is Phase.explicit]
+    phases: list[Phase] = [Phase.explicit] if Phase.explicit in theirs.phases else []
     if arguments:
         patch.setattr(test, "hypothesis_explicit_examples", [], raising=False)
         example(**arguments)(test)
