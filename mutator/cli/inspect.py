@@ -39,6 +39,8 @@ def show(name: str, out: Path, matrix_file: Path | None) -> None:
 
 
 def report(name: str, out: Path, matrix_file: Path | None) -> None:
+    from mutator.reports import text
+
     render = load_formats(name)[name].render
     matrix = load(matrix_file or out / MATRIX_FILE)
-    emit(render(matrix, **look()) if name == "text" else render(matrix))  # type: ignore[call-arg]
+    emit(text.render(matrix, **look()) if name == "text" else render(matrix))

@@ -157,10 +157,9 @@ class Cache:
         if name not in self._earlier:
             basis = self._store.get("basis", name, self._context, _Basis)
             now = {entry: index for index, entry in enumerate(self._basis.properties)}
-            self._earlier[name] = basis and (
-                basis,
-                {then: now[entry] for then, entry in enumerate(basis.properties) if entry in now},
-            )
+            earlier = enumerate(basis.properties if basis else ())
+            unchanged = {then: now[entry] for then, entry in earlier if entry in now}
+            self._earlier[name] = (basis, unchanged) if basis else None
         return self._earlier[name]
 
     def _original_line(self, cell: Cell, edits: Iterable[Edit]) -> int:
