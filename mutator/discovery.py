@@ -38,7 +38,7 @@ def project_files(folder: Path) -> Iterator[Path]:
             for name in folders
             if not name.startswith(".") and name not in ("__pycache__", "node_modules")
         )
-        yield from (Path(parent, name) for name in sorted(files))
+        yield from (Path(parent, name) for name in sorted(files) if CACHE_FILE not in name)
 
 
 class Sources:

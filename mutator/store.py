@@ -54,7 +54,7 @@ def open_store(out: Path, say: Callable[[str], None], *, reads: bool = True) -> 
     """It holds the folder's lock, so a second run waits for the first."""
     try:
         out.mkdir(parents=True, exist_ok=True)
-        if set(os.listdir(out)) <= {SHARDS_FOLDER}:  # never among the user's own files
+        if set(os.listdir(out)) <= {SHARDS_FOLDER, CACHE_FILE}:  # never among the user's files
             (out / ".gitignore").write_text("*\n")
     except OSError as error:
         raise UsageError(f"{out}: cannot be the output folder: {error.strerror}.") from None

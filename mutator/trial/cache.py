@@ -119,6 +119,7 @@ class Cache:
         if not row or not earlier:
             return Judgement()
         basis, unchanged = earlier
+        # The whole row goes: its properties shared a process, and so what one of them memoised.
         if any(basis.units[name] != self._units.get(name) for name in row.strayed):
             return Judgement()
         if row.broke_import is not None and row.basis != self._basis_name:

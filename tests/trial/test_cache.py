@@ -102,6 +102,7 @@ class Shop:
 
 
 def cells_run(ran):
+    assert ran.status in (0, 1), ran
     if "Nothing has changed" in ran.err:
         return 0
     counted = re.search(r"Ran (\d+) cells", ran.err)
