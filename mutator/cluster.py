@@ -86,7 +86,10 @@ def _connected(address: str) -> Iterator[Any]:
             "  Give the address that `dask scheduler` prints, such as tcp://HOST:8786."
         ) from None
     with client:  # closing it cancels the shards that are still running
-        yield client
+        try:
+            yield client
+        except OSError as error:
+            raise UntrustedError(f"The scheduler at {address} was lost: {error}") from None
 
 
 def _await_workers(client: Any, deadline: float, progress: Progress) -> int:

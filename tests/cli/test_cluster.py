@@ -121,6 +121,14 @@ def test_an_interrupted_client_stops_its_shards(calc, cluster, tmp_path):
 
 
 @pytest.mark.ci
+def test_a_lost_scheduler_ends_the_run_and_its_shards(calc, cluster, tmp_path):
+    client = start_and_hold(calc, cluster, tmp_path, workers=1)
+    cluster.scheduler.close()
+    assert client.wait(600) == 3
+    until(lambda: not shards_in(tmp_path))
+
+
+@pytest.mark.ci
 def test_a_differing_checkout_is_refused_before_it_runs(calc, cluster):
     clone = cluster.clone("clone")
     (clone / "test_calc.py").write_text("open('ran', 'w')")
