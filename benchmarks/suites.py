@@ -15,7 +15,6 @@ class Suite(NamedTuple):
     engine: Literal["hypothesis", "for_all"] | None
     tests: tuple[str, ...]
     import_root: str = "."
-    exclude: tuple[str, ...] = ()  # files that Mutator is to leave alone
 
 
 def _tree(without: str) -> Copier:
@@ -31,10 +30,6 @@ def _release(name: str, version: str) -> Copier:
     return lambda scratch, target: copy_project(sdist(scratch, name, version), target)
 
 
-_HPACK = Suite(_release("hpack", "4.2.0"), "src/hpack", "hypothesis", ("tests",), "src")
-# Nothing but constants, which mutmut does not mutate, and which give us most of our mutants.
-_HPACK_TABLES = ("src/hpack/huffman_table.py", "src/hpack/huffman_constants.py")
-
 SUITES = {
     "snake": Suite(lambda scratch, target: copy_snake(target), "game", "for_all", ("properties",)),
     "tree-hypothesis": Suite(
@@ -43,8 +38,7 @@ SUITES = {
     "tree-for_all": Suite(
         _tree(without="test_hypothesis.py"), "tree.py", "for_all", ("test_for_all.py",)
     ),
-    "hpack": _HPACK,
-    "hpack-no-tables": _HPACK._replace(exclude=_HPACK_TABLES),
+    "hpack": Suite(_release("hpack", "4.2.0"), "src/hpack", "hypothesis", ("tests",), "src"),
     "inflection": Suite(
         _release("inflection", "0.6.1"), "inflection", None, ("inflection", "test_inflection.py")
     ),

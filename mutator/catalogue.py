@@ -112,7 +112,8 @@ def _named(root: Path, config: Config, store: Store | None) -> list[Mutation]:
 def _generated(
     sources: list[SourceFile], config: Config, store: Store | None, jobs: int
 ) -> list[Mutation]:
-    versions = {s.path: digest(harness_digest(), config.ignore_calls, s.text) for s in sources}
+    settings = harness_digest(), config.ignore_calls, config.whole_tables
+    versions = {source.path: digest(settings, source.text) for source in sources}
     by_file = {
         path: store and store.get("generated", path, version, list[Mutation])
         for path, version in versions.items()
@@ -127,14 +128,17 @@ def _generated(
 
 
 def _generate(sources: list[SourceFile], config: Config, jobs: int) -> list[list[Mutation]]:
-    if not sources:
-        return []
-    from mutator.rewrite.generated import generate
-
-    work = partial(generate, ignore_calls=config.ignore_calls)
+    work = partial(_generate_one, config=config)
     size = sum(len(source.text) for source in sources)
     workers = min(jobs, len(sources), size // _CHARACTERS_WORTH_A_PROCESS)
     if workers < 2 or not hasattr(os, "fork"):
         return list(map(work, sources))
     with ProcessPoolExecutor(workers) as pool:
         return list(pool.map(work, sources))
+
+
+def _generate_one(source: SourceFile, config: Config) -> list[Mutation]:
+    from mutator.rewrite.generated import generate  # libcst, which a cached run does without
+
+    whole = any(fnmatchcase(source.path, glob) for glob in config.whole_tables)
+    return generate(source, ignore_calls=config.ignore_calls, whole_tables=whole)

@@ -18,6 +18,7 @@ class Config(msgspec.Struct, frozen=True):
     mutants: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
     ignore_calls: tuple[str, ...] = ()
+    whole_tables: tuple[str, ...] = ()  # globs of the files whose large tables are not sampled
 
 
 def read_toml(path: Path) -> dict[str, Any]:

@@ -23,7 +23,7 @@ def test_two_quick_turns_both_count(turns):
 @for_all(start=states(5, 5), actions=play.map(lambda play: [TOGGLE_PAUSE, *play, TOGGLE_PAUSE]))
 def test_a_paused_game_stands_still(start, actions):
     _, *during, after = history(start, actions)
-    assert set(during) == {start._replace(status=PAUSED)}
+    assert during == [start._replace(status=PAUSED)] * len(during)
     assert advance(during[0]) == during[0]
     assert after == start
 

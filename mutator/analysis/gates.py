@@ -94,6 +94,8 @@ def _property_gate(matrix: Matrix) -> list[str]:
     # A gate that cannot be checked must not pass in silence. `distrust` reports a run cut short.
     if idle and matrix.first_kill:
         return ["--require-can-fail needs the full matrix. Run without --first-kill."]
+    if idle and matrix.request.since:
+        return ["--require-can-fail needs the full matrix. Run without --since."]
     if idle and is_lone_shard(matrix):
         return ["--require-can-fail needs the full matrix. Ask for it when the shards are merged."]
     return []

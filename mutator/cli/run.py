@@ -168,6 +168,8 @@ def _refuse_contradictions(options: RunOptions) -> None:
         raise UsageError(f"{flag} needs the full matrix. Leave out --first-kill.")
     if options.shard and options.shard[1] > 1 and options.require_can_fail:
         raise UsageError("--require-can-fail needs the full matrix. Give it to `mutator merge`.")
+    if options.since and options.require_can_fail:
+        raise UsageError("--require-can-fail needs the full matrix. Leave out --since.")
     if options.shard and options.scheduler:
         raise UsageError("--scheduler makes its own shards. Leave out --shard.")
     if abs(options.seed) >= 1 << 63:

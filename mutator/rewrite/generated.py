@@ -15,6 +15,7 @@ from mutator.rewrite.precedence import spaced
 from mutator.rewrite.source import SourceFile
 from mutator.rewrite.statement_operators import body
 from mutator.rewrite.syntax import site_span
+from mutator.rewrite.tables import sample_tables
 from mutator.rewrite.tree import Place, Tree
 
 # Where two operators give the same program, the earlier one keeps it.
@@ -26,16 +27,19 @@ OPERATORS: tuple[Operator, ...] = (
 )
 
 
-def generate(source: SourceFile, *, ignore_calls: Sequence[str] = ()) -> list[Mutation]:
+def generate(
+    source: SourceFile, *, ignore_calls: Sequence[str] = (), whole_tables: bool = False
+) -> list[Mutation]:
     """The file's mutants in source order. `ignore_calls` are globs such as "metrics.*"."""
     tree = Tree(source)
     distinct, ids = Distinct(tree), Ids(tree)
     kept = [(name, each) for name, each in _proposals(tree, ignore_calls) if distinct.admits(each)]
     kept.sort(key=lambda proposal: proposal[1].start)
-    return [
+    mutations = [
         Mutation(ids.take(name, each), name, each.about, each.subject.function, (_edit(each),))
         for name, each in kept
     ]
+    return mutations if whole_tables else sample_tables(mutations, [c.subject for _, c in kept])
 
 
 def _proposals(tree: Tree, ignore_calls: Sequence[str]) -> Iterator[tuple[str, Change]]:

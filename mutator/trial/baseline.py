@@ -28,6 +28,7 @@ def record(plan: Plan, pool: Pool[Launcher], progress: Progress) -> Baseline:
     hosts = pool.with_each(lambda launcher: (launcher, _probed_host(launcher)))
     collected = hosts.workers[0][1].collected
     baseline = Baseline(
+        plan.root,
         collected,
         _subjects(collected, plan.request.property_globs),
         Traces.joined([take_traces(launcher.home) for launcher in pool.workers]),
@@ -137,8 +138,7 @@ def _record_rivals_apart(stage: Stage, baseline: Baseline) -> None:
 
 def _check_imports(plan: Plan, baseline: Baseline) -> None:
     """Mutants of a file that the tests import from somewhere else would all seem unreached."""
-    usages = (baseline.collected.usage, *(subject.recorded.usage for subject in baseline.subjects))
-    imported = frozenset().union(*(usage.modules for usage in usages))
+    imported = frozenset().union(*(usage.modules for usage in baseline.usages))
     real_paths = {str((plan.root / name).resolve()): name for name in plan.sources}
     by_name: dict[str, list[Path]] = {}
     for path in map(Path, imported.difference(real_paths)):

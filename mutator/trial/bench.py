@@ -30,7 +30,10 @@ class Bench:
         self.launcher = launcher
         self._probes: Probes = "none" if plan.reference else "units"
         self._start: Start = "fresh" if plan.reference else "fork"
-        learn = Learn(tuple(s.recording for s in baseline.usable if s.recorded.digest))
+        learn = Learn(
+            tuple(subject.recording for subject in baseline.usable if subject.recorded.digest),
+            frozenset().union(*(usage.patterns for usage in baseline.usages)),
+        )
         launcher.prepare(baseline.collected.libraries, learn)
         load = Load(self._probes, writable=baseline.writable)
         self._host = Host(launcher, load, UNHURRIED, start=self._start)

@@ -22,7 +22,8 @@ def control(pool: Pool[Bench], baseline: Baseline) -> None:
     chancy = [s for s in usable if s.recorded.uses_random and s.recorded.kind == "example"]
     searches = [[subject] for subject in usable if subject.recorded.kind != "example"]
     batches = [*searches, *[plain] * rounds, *[chancy] * _MOST_ROUNDS]
-    pool.share(lambda bench, job: _control(bench, job[1], job[0]), enumerate(batches))
+    with baseline.keeping_litter():
+        pool.share(lambda bench, job: _control(bench, job[1], job[0]), enumerate(batches))
     recheck(pool, baseline)
 
 
@@ -35,7 +36,8 @@ def recheck(pool: Pool[Bench], baseline: Baseline) -> None:
             if not subject.unusable:
                 _control(bench, [subject], shuffle)
 
-    pool.share(examine, [subject for subject in baseline.usable if subject.suspect])
+    with baseline.keeping_litter():
+        pool.share(examine, [subject for subject in baseline.usable if subject.suspect])
 
 
 def _control(bench: Bench, subjects: Sequence[Subject], shuffle: int) -> None:
@@ -45,7 +47,9 @@ def _control(bench: Bench, subjects: Sequence[Subject], shuffle: int) -> None:
         if not subject.unusable
     ]
     # A property's examples were recorded under one seed of `random`, and need that one.
-    settings = Run(LONG, shuffle=shuffle if all(not s.recorded.digest for s, _ in jobs) else 0)
+    settings = Run(LONG, direct=not bench.plan.reference)
+    if not any(subject.recorded.digest for subject in subjects):
+        settings = settings._replace(shuffle=shuffle)
     for subject, result, alone in bench.original.run(jobs, lambda: settings):
         if result.ending == "passed":
             continue

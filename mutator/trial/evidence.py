@@ -35,7 +35,7 @@ class Evidence:
             and _needs_original(result, example, draw)
             and (index, example.search, example.draws) not in self._on_original
         ]
-        settings = Run(LONG, draw=draw)
+        settings = Run(LONG, draw=draw, direct=not bench.plan.reference)
         for (_, job), outcome in zip(jobs, bench.original.run(jobs, lambda: settings), strict=True):
             assert isinstance(job, Repeat)
             self._on_original[outcome.subject.index, job.search, job.draws] = outcome.result

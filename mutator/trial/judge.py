@@ -12,8 +12,8 @@ from .messages import Job, Patience, Replay, Result, Run
 from .stage import LONG, USUAL, Outcome, Stage
 from .subjects import Baseline, Subject
 
-# Once a mutant is known to hang, other hangs are no surprise, and there may be hundreds.
-BRIEF = Patience(seconds=0.015, factor=5, blocked_seconds=0.5)
+# Once a mutant is known to hang, its other properties share this much waiting between them.
+_SECONDS_FOR_FURTHER_HANGS = 4
 
 
 def runs_at_import(site: Site, baseline: Baseline) -> bool:
@@ -52,14 +52,22 @@ def try_mutant(
 ) -> Tried:
     """It raises BrokeImport."""
     plan = bench.plan
-    settings = Run(USUAL, first_kill=plan.first_kill, draw=bench.draws_pictures)
+    settings = Run(
+        USUAL, first_kill=plan.first_kill, draw=bench.draws_pictures, direct=not plan.reference
+    )
 
     def work(stage: Stage) -> Tried:
-        hearing = _Hearing(stage, job, settings, USUAL if plan.reference else BRIEF)
+        hearing = _Hearing(stage, job, settings, _patience_once_hung(bench))
         results = hearing.hear(likeliest_first(subjects, mutation) if plan.first_kill else subjects)
         return Tried(results, stage.host.collected.hits)
 
     return bench.with_mutant(mutation, site, work)
+
+
+def _patience_once_hung(bench: Bench) -> Patience:
+    share = _SECONDS_FOR_FURTHER_HANGS / len(bench.baseline.usable)
+    seconds = min(LONG.seconds, max(share, USUAL.seconds if bench.plan.reference else 0.015))
+    return Patience(seconds, USUAL.factor, blocked_seconds=0.5 + 2 * seconds)
 
 
 def likeliest_first(subjects: Sequence[Subject], mutation: Mutation) -> list[Subject]:
@@ -100,7 +108,7 @@ class _Hearing:
         jobs: list[tuple[Subject, Job]] = [(subject, self._job) for subject in subjects]
         for outcome in self._stage.run(jobs, lambda: self._settings, alone=alone):
             subject, result, was_alone = outcome
-            if result.ending == "timeout" and not self._hangs:
+            if result.ending == "timeout" and not (self._hangs or result.proven):
                 result = self._alone(subject, self._job)
                 self._hangs = result.ending == "timeout"
                 patience = self._once_hung if self._hangs else LONG
@@ -137,11 +145,9 @@ class _Hearing:
         return outcome
 
     def _alone(self, subject: Subject, job: Replay) -> Result:
-        return self._stage.run_one(
-            subject,
-            job,
-            self._settings._replace(patience=LONG, draw=self._settings.draw and job.shrink),
-        )
+        draw = self._settings.draw and job.shrink
+        settings = self._settings._replace(patience=LONG, draw=draw, direct=False)
+        return self._stage.run_one(subject, job, settings)
 
 
 def _flaky(result: Result) -> Result:

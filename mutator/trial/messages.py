@@ -93,6 +93,9 @@ class Usage(NamedTuple):
     variables: frozenset[str] = frozenset()
     files: frozenset[str] = frozenset()
     modules: frozenset[str] = frozenset()  # the real paths of the modules that it imported
+    patterns: frozenset[tuple[str | bytes, int]] = (
+        frozenset()
+    )  # the regular expressions, with flags
 
 
 class Collected(NamedTuple):
@@ -115,6 +118,7 @@ class Learn(NamedTuple):
     """Read what the unmutated run recorded, once, for all the forks to come."""
 
     recordings: tuple[str, ...]
+    patterns: frozenset[tuple[str | bytes, int]]
 
 
 class Patience(NamedTuple):
@@ -160,7 +164,7 @@ class Replay(NamedTuple):
     site: frozenset[int] | None  # only those that hit these probes; None is all, built anew
     shrink: bool = True
     odds: bool = False  # go on after a catch, and count them
-    shortcuts: bool = True
+    shortcuts: bool = True  # reuse the parts of an example that no mutant can change
     observe: Observe | None = None
 
 
@@ -200,6 +204,7 @@ class Run(NamedTuple):
     tasks: tuple[Task, ...] = ()
     writable: frozenset[str] | None = None  # None lifts the guard and only takes notes
     first_kill: bool = False
+    direct: bool = False  # call the tests that need nothing of pytest's protocol
     draw: bool = False
     shuffle: int = 0  # shifts the seed of `random`, to shake out tests that lean on it
 
@@ -245,5 +250,6 @@ class Result(NamedTuple):
     in_doubt: bool = False  # the example failed once and then passed
     in_teardown: bool = False
     died: bool = False
+    proven: bool = False  # a timeout in a loop that could never have ended
     last: bool = False  # shared state has changed, so the process runs no more tasks
     provisional: bool = False  # sent before shrinking, which the process may not survive

@@ -19,6 +19,7 @@ _FOR_EVER = Limits(float("inf"), float("inf"))
 
 def show_on_terminal(trial: Trial, mutation: Mutation, cell: Cell) -> Result:
     baseline, launcher = trial.baseline, trial.launchers.workers[0]
+    baseline.clear_litter()
     subject = next((s for s in baseline.usable if s.item.id == cell.property), None)
     if subject is None:
         outputs = "\n".join(subject.output for subject in baseline.subjects)

@@ -89,9 +89,10 @@ class Stage:
                     if result.last:
                         break
             finally:
-                traces = self._launcher.end(
-                    process, undoing=self.host.is_mutated or bool(self._swap)
-                )
+                is_mutated = self.host.is_mutated or bool(self._swap)
+                traces = self._launcher.end(process, undoing=is_mutated)
+                if not is_mutated:
+                    self._baseline.note_litter(traces)
         if self._baseline.writable is None:
             batch[0][0].traces, batch[0][0].memory = traces, process.peak_memory
         return outcomes

@@ -1,10 +1,13 @@
 """What the unmutated run has shown of the project and of each property."""
 
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Literal
 
-from .journal import Traces
+from .journal import Traces, undo
 from .messages import Collected, Item, Recorded, Usage
 
 NOTHING_RECORDED = Recorded("example", 0, 0, {}, 0.0, 0.0, 0.0, 0.0, "", False, Usage())
@@ -36,12 +39,40 @@ class Subject:
 
 @dataclass
 class Baseline:
+    root: Path
     collected: Collected
     subjects: list[Subject]
     traces: Traces  # of collecting
     collection_seconds: float
     writable: frozenset[str] | None = None  # what the unmutated run writes; None until known
+    litter: list[Traces] | None = field(default_factory=list)  # None: clear it at once
     turn: threading.RLock = field(default_factory=threading.RLock)  # for `exclusive` subjects
+
+    def note_litter(self, traces: Traces) -> None:
+        """What an unmutated process has left. A cache among it would hide mutants."""
+        ours = tuple(path for path in traces.created if Path(path).is_relative_to(self.root))
+        left = traces._replace(created=ours)
+        if self.litter is None:
+            undo(left)
+        else:
+            self.litter.append(left)
+
+    @contextmanager
+    def keeping_litter(self) -> Iterator[None]:
+        """For controls: a test may flake on the files of its own last run."""
+        self.litter = self.litter or []
+        try:
+            yield
+        finally:
+            self.clear_litter()
+
+    def clear_litter(self) -> None:
+        litter, self.litter = self.litter or [], None
+        undo(Traces.joined(litter))
+
+    @property
+    def usages(self) -> list[Usage]:
+        return [self.collected.usage, *(subject.recorded.usage for subject in self.subjects)]
 
     @property
     def usable(self) -> list[Subject]:

@@ -203,6 +203,18 @@ def test_ids_stay_when_other_lines_change(save):
 )
 def test_large_code_is_mutated_throughout(save, code, operator, count):
     source = save(code)
-    found = [m for m in generate(source) if m.operator == operator]
+    found = [m for m in generate(source, whole_tables=True) if m.operator == operator]
     assert len(found) == count
     assert compile(apply_edits(source.text, found[-1].edits), "m.py", "exec")
+
+
+def test_a_large_table_gives_a_sample_that_outlasts_an_edit_to_another_row(save):
+    def table(last):
+        rows = "".join(f"    ({n}, -{n + 1}),\n" for n in [*range(300), last])
+        return [m.id for m in generate(save(f"SMALL = [1, 2]\nLARGE = [\n{rows}]\n"))]
+
+    before, after = table(300), table(999)
+    small = [m.id for m in generate(save("SMALL = [1, 2]\n"))]
+    assert set(small) < set(before)
+    assert 20 <= len(before) - len(small) <= 21  # and perhaps the assignment's own
+    assert len(set(before) - set(after)) <= 1

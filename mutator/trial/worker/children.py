@@ -1,7 +1,9 @@
 """Carries the mutant, the probes and the guard into Python subprocesses that a test starts."""
 
+import itertools
 import os
 import pickle
+import re
 import sys
 from typing import Any
 
@@ -31,11 +33,31 @@ def pass_on(home: str, import_paths: tuple[str, ...]) -> None:
 
     def start_with_startup(self: Any, *args: Any, **kwargs: Any) -> None:
         given = kwargs.get("env")
-        kwargs["env"] = with_startup(os.environ if given is None else given)
+        environment = os.environ if given is None else given
+        if args and (command := _without_isolation(args[0])):
+            args = (command, *args[1:])
+            environment = {
+                k: v for k, v in environment.items() if k[:6] not in ("PYTHON", b"PYTHON")
+            }
+        kwargs["env"] = with_startup(environment)
         start(self, *args, **kwargs)
 
     os.environ.update(with_startup(os.environ))
     subprocess.Popen.__init__ = start_with_startup  # type: ignore[method-assign]
+
+
+def _without_isolation(command: Any) -> list[Any] | None:
+    """`python -I` or `-E` would ignore PYTHONPATH. Dropping the variables does as well."""
+    if not isinstance(command, list | tuple) or not command or str(command[0]) != sys.executable:
+        return None
+    flags = list(
+        itertools.takewhile(lambda word: re.fullmatch("-[bBEIOPqsu]+", str(word)), command[1:])
+    )
+    letters = "".join(flags).replace("-", "")
+    if not {"E", "I"} & set(letters):
+        return None
+    kept = [f"-{letter}" for letter in letters.replace("E", "").replace("I", "sP")]
+    return [command[0], *kept, *command[1 + len(flags) :]]
 
 
 def bequeath(root: str, scratch: str, home: str, program: Program, guard: Guard) -> None:

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from types import FrameType
 
 from .board import OUT_OF_TIME, STEP, Board
+from .endless import Prover
 
 TICK = 0.004
 _LEEWAY = 0.5
@@ -21,6 +22,8 @@ class OutOfTime(BaseException):
 class Clock:
     def __init__(self, board: Board, is_source: Callable[[str], object]) -> None:
         self._is_source = is_source
+        self.proven = False  # that the step which last ran out of time would never have ended
+        self._prover = Prover()
         self._progress = board.progress
         self.budget = self._left = float("inf")
         self._warnings = 0
@@ -39,12 +42,17 @@ class Clock:
         """Begin a step."""
         self.budget = self._left = seconds
         self._warnings = 0
+        self._prover.forget()
         self._progress[STEP] += 1
 
     def _tick(self, number: int, frame: FrameType | None) -> None:
         self._left -= TICK
+        is_slow = self.budget - self._left > TICK
+        in_source = frame is not None and self._is_source(frame.f_code.co_filename)
+        endless = bool(frame and is_slow and in_source and self._prover.is_endless(frame))
         # Outside the sources it is more likely the slow report of a failure than a loop.
-        if self._left < 0 and (self._left < -_LEEWAY or self._in_sources(frame)):
+        if endless or (self._left < 0 and (self._left < -_LEEWAY or self._in_sources(frame))):
+            self.proven = endless
             self._left = _GRACE_TICKS * TICK
             self._warnings += 1
             if self._warnings > _MOST_WARNINGS:  # the loop swallows every exception

@@ -79,12 +79,16 @@ def _is_mismatch(error: BaseException) -> bool:
 
 
 def _classify_one(error: BaseException, project: Project) -> Failure:
-    lines = [(f.f_code.co_filename, line) for f, line in traceback.walk_tb(error.__traceback__)]
-    in_source = bool(lines) and project.program.name_of(lines[-1][0]) is not None
+    lines = [(frame.f_code, line) for frame, line in traceback.walk_tb(error.__traceback__)]
+    in_source = bool(lines) and project.program.name_of(lines[-1][0].co_filename) is not None
     is_check = (
         (isinstance(error, AssertionError) and not in_source)
         or isinstance(error, pytest.fail.Exception)
         or _is_mismatch(error)
     )
-    ours = ((project.relative(file), n) for file, n in reversed(lines) if project.owns(file))
+    ours = (
+        (project.relative(code.co_filename), project.program.original_line(code, line))
+        for code, line in reversed(lines)
+        if project.owns(code.co_filename)
+    )
     return Failure("killed" if is_check else "crashed", error, next(ours, None))

@@ -32,6 +32,9 @@ class ForAllCase:
     def draws(self) -> Draws:
         return tuple(self._source.example())
 
+    def parts(self) -> object:
+        return None  # building from draws is cheap here
+
     def order(self) -> Any:
         draws = self._source.example().draws
         return len(draws), draws
@@ -54,9 +57,6 @@ class ForAll:
         self.runs = prop.runs
         self.fixed: list[Draws] = []
 
-    def recipe(self) -> str:
-        return ""  # building from draws is cheap here
-
     def generate(self, attempt: Callable[[Case], bool], runs: int, seed: int | None) -> None:
         try:
             loop.explore(
@@ -67,7 +67,7 @@ class ForAll:
         except loop.GaveUp as error:
             raise GaveUp(str(error)) from None
 
-    def case(self, draws: Draws, *, shown: bool = False) -> Case:
+    def case(self, draws: Draws, *, shown: bool = False, parts: object = None) -> Case:
         return ForAllCase(self._property, Source.replay(_example(draws)))
 
     def check(self, arguments: Arguments) -> None:

@@ -1,6 +1,5 @@
-"""The adapter for Hypothesis. Every use of its internals is in this module."""
+"""The adapter for Hypothesis. Every use of its internals is here or in `given_parts`."""
 
-import ast
 import inspect
 import re
 import types
@@ -26,6 +25,7 @@ from hypothesis.strategies import DataObject, integers
 
 from ..messages import Draws
 from .expression import LONGEST
+from .given_parts import Noting, Parts, Reusing
 from .search import SHRINK_LIMIT, Arguments, Case, Discard, Driver, GaveUp, Shrunk
 from .text import printable
 
@@ -38,10 +38,6 @@ _run_explicit = _core.execute_explicit_examples
 _DRAW_LINE = re.compile(r"Draw \d+(?: \(.*?\))?: (.*)", re.DOTALL)
 _ORIGIN = InterestingOrigin.from_exception(AssertionError())
 _EXPLICIT = "example"
-_PLAIN_STRATEGIES = {
-    *("binary", "booleans", "characters", "dictionaries", "floats", "frozensets", "integers"),
-    *("just", "lists", "none", "one_of", "sampled_from", "sets", "text", "tuples"),
-}
 
 
 class _OutOfReplays(BaseException):
@@ -133,6 +129,9 @@ class GivenCase:
             return _EXPLICIT, self._explicit
         return (choices_to_bytes(self._data.choices).hex(),)
 
+    def parts(self) -> object:
+        return Parts(self._data.prefix, self._data.by_place)
+
     def order(self) -> Any:
         return sort_key(self._data.nodes)
 
@@ -178,10 +177,6 @@ class Given:
                 test_case.subTest = types.MethodType(_core.fake_subTest, test_case)  # type: ignore[method-assign]
             yield self
 
-    def recipe(self) -> str:
-        text = repr(self.state.stuff.given_kwargs)
-        return text if _is_self_contained(text) else ""
-
     def generate(self, attempt: Callable[[Case], bool], runs: int, seed: int | None) -> None:
         counted = 0
 
@@ -199,12 +194,11 @@ class Given:
         if not counted:
             raise GaveUp("Hypothesis found no example that meets the test's assumptions.")
 
-    def case(self, draws: Draws, *, shown: bool = False) -> Case:
+    def case(self, draws: Draws, *, shown: bool = False, parts: Any = None) -> Case:
         if draws[0] == _EXPLICIT:
             return GivenCase(self, ConjectureData.for_choices([]), draws[1], shown)
-        return GivenCase(
-            self, ConjectureData(random=Random(0), prefix=_choices(draws)), None, shown
-        )
+        data = Reusing(parts) if parts else Noting(Parts(_choices(draws), {}))
+        return GivenCase(self, data, None, shown)
 
     def check(self, arguments: Arguments) -> None:
         self._no_draws.target_observations.clear()
@@ -240,7 +234,11 @@ class Given:
     def execute(self, data: Any, function: Callable[[Any], Any]) -> None:
         if self.state.stuff.selfy is not None:
             data.hypothesis_runner = self.state.stuff.selfy
-        self._seed_randoms()
+        try:
+            self._seed_randoms()
+        except AssertionError:  # older versions seed only once between restores
+            self._restore_randoms()
+            self._seed_randoms()
         try:
             try:
                 self.state.test_runner(data, function)
@@ -284,20 +282,6 @@ class Given:
         return ConjectureRunner(test, settings=chosen, random=random)
 
 
-def _is_self_contained(strategies: str) -> bool:
-    """Whether their `repr` is made of literals and plain strategies, with nothing left out."""
-    try:
-        nodes = list(ast.walk(ast.parse(strategies, mode="eval")))
-    except (SyntaxError, ValueError, RecursionError):
-        return False
-    return not any(
-        isinstance(node, ast.Attribute | ast.Lambda)
-        or (isinstance(node, ast.Name) and node.id not in _PLAIN_STRATEGIES)
-        or (isinstance(node, ast.Constant) and node.value is ...)
-        for node in nodes
-    )
-
-
 def _choices(draws: Draws) -> Any:
     return choices_from_bytes(bytes.fromhex(draws[0]))
 
@@ -328,7 +312,9 @@ def works() -> bool:
             search.generate(keep, 4, 0)
             largest = max(cases, key=lambda case: case.order())
             search.check({"x": 0})
-            fails(search.case(search.shrink(largest.draws(), fails).draws))
+            smallest = search.shrink(largest.draws(), fails).draws
+            fails(noted := search.case(smallest))
+            fails(search.case(smallest, parts=noted.parts()))
 
     @settings(database=None, phases=[Phase.generate])
     @given(x=integers(0, 3))

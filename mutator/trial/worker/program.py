@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 
 from mutator.mutation import Edit, apply_edits
 
-from ..messages import Probes
+from ..messages import Probes, SwapUnit
 from ..units import probe_units
 
 
@@ -49,6 +49,7 @@ class Program:
         self.edits: tuple[Edit, ...] = ()
         self.shows_mutant = False  # in tracebacks and the debugger
         self.served: set[str] = set()
+        self.swapped: dict[str, list[SwapUnit]] = {}
         self._names = {path: name for name, path in self.paths.items()}
         self._name_by_spelling: dict[str, str | None] = {}
 
@@ -64,8 +65,24 @@ class Program:
     def edits_of(self, name: str) -> list[Edit]:
         return [edit for edit in self.edits if edit.file == name]
 
+    def original_line(self, code: CodeType, line: int) -> int:
+        """Where a line of the running program is in the file on disk."""
+        name = self.name_of(code.co_filename)
+        edits = self.edits_of(name) if name else []
+        if name in self.swapped:  # then only the swapped units' own lines have moved
+            own = [u for u in self.swapped[name] if f"{code.co_qualname}.".startswith(f"{u.name}.")]
+            edits = [e for e in edits for u in own if u.first_line <= e.site.line <= u.last_line]
+        for edit in sorted(edits, key=lambda edit: edit.start):
+            text = self.files[edit.file].text
+            first = text.count("\n", 0, edit.start) + 1
+            old, new = text.count("\n", edit.start, edit.end), edit.text.count("\n")
+            if line > first:
+                line = line + old - new if line > first + new else min(line, first + old)
+        return line
+
     def code(self, name: str) -> CodeType:
         self.served.add(name)
+        self.swapped.pop(name, None)
         compiled, edits = self.files[name], self.edits_of(name)
         if not edits and self.probes in compiled.code:
             return compiled.code[self.probes]

@@ -10,6 +10,7 @@ from . import children
 from .board import Board
 from .clock import Clock
 from .guard import Guard
+from .patterns import new_patterns
 from .program import Program, module_file, module_files
 
 _HARNESS = os.path.dirname(os.path.dirname(os.path.realpath(__file__)))
@@ -37,6 +38,7 @@ class Project:
         self.program.install()
         self.guard.install()
         children.pass_on(self.home, self.setup.import_paths)
+        self._environment = dict(os.environ._data)  # type: ignore[attr-defined]
         self._note_variables()
 
     def owns(self, path: str) -> bool:
@@ -56,6 +58,20 @@ class Project:
     def modules(self) -> list[Any]:
         return [m for m in list(sys.modules.values()) if (f := module_file(m)) and self.owns(f)]
 
+    def libraries(self) -> list[str]:
+        """The imported modules that would be the same if they came before any of the project."""
+        # The tests may set a variable for a library to read as it is imported.
+        changed = self._environment.items() ^ os.environ._data.items()  # type: ignore[attr-defined]
+        is_undisturbed = all(os.fsdecode(name).startswith("PYTEST_") for name, _ in changed)
+        installed = tuple(site.getsitepackages())
+        return [
+            name
+            for name, module in list(sys.modules.items())
+            if (file := module_file(module)) and not self.owns(file)
+            if name.partition(".")[0] in sys.stdlib_module_names
+            or (is_undisturbed and "." not in name and file.startswith(installed))
+        ]
+
     def bequeath(self) -> None:
         children.bequeath(self.root, self.setup.scratch, self.home, self.program, self.guard)
 
@@ -67,6 +83,7 @@ class Project:
             frozenset(self._variables),
             frozenset(f for f in files if not f.startswith(elsewhere) and "__pycache__" not in f),
             frozenset(map(os.path.realpath, module_files() - known_modules)),
+            new_patterns(),
         )
         self._variables.clear()
         self.guard.files_read.clear()

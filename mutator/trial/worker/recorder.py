@@ -37,6 +37,7 @@ class _Example:
     counted: bool = True
     cost: float = 0.0
     weight: int = 0
+    parts: object = None
 
 
 class Recorder:
@@ -74,7 +75,7 @@ class Recorder:
             self._entangled = True
             raise
         finally:
-            self._searches.append(_summarize(examples, search.recipe()))
+            self._searches.append(_summarize(examples))
             self._random_state = random.getstate()
             self._searching += time.process_time() - began[0]
             self._searching_wall += time.perf_counter() - began[1]
@@ -172,13 +173,15 @@ class Recorder:
             nonlocal generating
             generating = self._take()
 
+        case = search.case(example.draws)
         began = time.process_time()
         try:
-            counted = self._counts(lambda: search.case(example.draws).run(built))
+            counted = self._counts(lambda: case.run(built))
         except Exception as error:
             written = _written(search.case(example.draws))
             raise Unsteady(f"{written} passed once, and failed when it ran again.") from error
         self._checking += time.process_time() - began
+        example.parts = case.parts()
         if generating is None:
             generating = self._take()
         checking = self._take()
@@ -197,7 +200,9 @@ class Recorder:
             rebuilt.append(arguments)
             copy_of(arguments)  # as the first run did, in case that reaches the sources
 
-        self._counts(lambda: build_only(search.case(example.draws), keep))
+        case = search.case(example.draws)
+        self._counts(lambda: build_only(case, keep))
+        example.parts = case.parts()
         if not rebuilt or self._take() != example.generating or not stands_in(copy, rebuilt[0]):
             return False
         try:
@@ -237,13 +242,13 @@ def _digest(searches: list[RecordedSearch]) -> str:
     return hashlib.sha256(marshal.dumps([search.draws for search in searches], 2)).hexdigest()
 
 
-def _summarize(examples: list[_Example], recipe: str) -> RecordedSearch:
+def _summarize(examples: list[_Example]) -> RecordedSearch:
     return RecordedSearch(
         draws=[example.draws for example in examples],
         copies=[example.copy and example.copy.pickled for example in examples],
         costs=[example.cost for example in examples],
         weights=[example.weight for example in examples],
-        recipe=recipe,
+        parts=[example.parts for example in examples],
         discarded=sum(1 << n for n, example in enumerate(examples) if not example.counted),
         generating=_masks(example.generating for example in examples),
         checking=_masks(example.checking for example in examples),

@@ -12,7 +12,7 @@ class RecordedSearch(NamedTuple):
     copies: list[bytes | None]  # pickled arguments, where a copy behaves like the real thing
     costs: list[float]
     weights: list[int]  # how many of the counted runs drew each
-    recipe: str  # see `Search.recipe`
+    parts: list[object]  # see `Case.parts`
     discarded: int  # a mutant may let these through, so they are replayed too
     generating: dict[int, int]  # for each probe, the examples that hit it while being built
     checking: dict[int, int]  # and while the body ran

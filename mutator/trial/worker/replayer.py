@@ -75,8 +75,6 @@ class Replayer:
         self, search: Search, recording: Recording, recorded: RecordedSearch, job: Replay
     ) -> None:
         chosen, rebuilt = recording.select(recorded, job.site)
-        if rebuilt and job.shortcuts and recorded.recipe and recorded.recipe == search.recipe():
-            rebuilt = 0
         catches: list[tuple[int, Failure]] = []
         discarded = 0
         progress, budget = self._project.board.progress, self._run.patience.budget
@@ -88,7 +86,8 @@ class Replayer:
             self._begin(budget(recorded.costs[index]))
             try:
                 if copy is None or rebuilt >> index & 1:
-                    search.case(draws).run(_ignore)
+                    parts = recorded.parts[index] if job.shortcuts else None
+                    search.case(draws, parts=parts).run(_ignore)
                 else:
                     search.check(pickle.loads(copy))
             except Discard:

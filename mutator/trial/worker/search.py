@@ -28,6 +28,9 @@ class Case(Protocol):
     def draws(self) -> Draws:
         """What the run drew."""
 
+    def parts(self) -> object:
+        """What a replay has built that no mutant can change, for the next replay to reuse."""
+
     def order(self) -> Any:
         """A sort key that puts the smallest example first."""
 
@@ -70,13 +73,10 @@ class Search(Protocol):
     def fixed(self) -> list[Draws]:
         """The examples that the author wrote out. They cannot be shrunk or copied."""
 
-    def recipe(self) -> str:
-        """Text that alone fixes which values the draws build; empty if code has a say in it."""
-
     def generate(self, attempt: Callable[[Case], bool], runs: int, seed: int | None) -> None:
         """Offer fresh cases until `runs` have counted. No seed means the property's own."""
 
-    def case(self, draws: Draws, *, shown: bool = False) -> Case: ...
+    def case(self, draws: Draws, *, shown: bool = False, parts: object = None) -> Case: ...
 
     def check(self, arguments: Arguments) -> None:
         """Run the body on arguments that were built earlier."""

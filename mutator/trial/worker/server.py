@@ -12,9 +12,11 @@ import time
 import traceback
 from contextlib import suppress
 from multiprocessing.connection import Client
+from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
 from .. import messages
+from .patterns import compile_patterns
 from .project import Project
 from .recording import Recordings
 from .swap import LiveFunctions
@@ -23,8 +25,6 @@ if TYPE_CHECKING:
     import pytest
 
     from .runner import Runner
-
-_DEEPEST_FORK = 3
 
 
 class Server:
@@ -68,7 +68,8 @@ class Server:
                     self._describe = describe
                     self._project.bequeath()
                     return
-                case messages.Learn(recordings):
+                case messages.Learn(recordings, patterns):
+                    compile_patterns(patterns)
                     for name in recordings:
                         self._recordings.get(name)
                 case messages.Run():
@@ -117,11 +118,13 @@ class Server:
         return threading.active_count() == 1
 
     def _report_configured(self) -> None:
+        self._project.modules()  # which files are the project's is slow to work out, and kept
         self._send(messages.Configured(self._forkable() and not self._project.program.served))
 
     def _preload(self, modules: tuple[str, ...]) -> None:
         for name in modules:
-            importlib.import_module(name)
+            with suppress(Exception):  # then each fork imports it when the tests do
+                importlib.import_module(name)
         if f"{__package__}.given" in modules:
             importlib.import_module(f"{__package__}.engines").knows_hypothesis()
         self._report_configured()
@@ -149,7 +152,6 @@ class Server:
         hits = project.board.take_probes()
         engines = Engines(project, session.items)
         self._runner = Runner(project, session, engines, self._recordings)
-        session.config.pluginmanager.register(self._runner)
         if project.program.probes == "units" and not project.program.edits:
             gc.unfreeze()
             self._functions = LiveFunctions(project.program)
@@ -166,7 +168,7 @@ class Server:
                 hits=hits,
                 forkable=self._forkable(),
                 draws_pictures=bool(picture_hook and picture_hook.get_hookimpls()),
-                libraries=engines.libraries,
+                libraries=(*project.libraries(), *engines.libraries) if self._describe else (),
                 usage=project.usage() if self._describe else messages.Usage(),
             )
         )
@@ -178,15 +180,38 @@ class Server:
             self._leave()
 
     def _leave(self) -> NoReturn:
-        """The coordinator is gone, or done. Children end theirs before they are ended."""
-        if self._children:
-            time.sleep(0.05 * max(_DEEPEST_FORK - self._depth, 0))
-        for pid in self._children:
-            with suppress(OSError):
-                os.killpg(pid, signal.SIGKILL)
-        if self._setup.forks and not self._depth and os.getppid() != self._setup.coordinator:
-            shutil.rmtree(self._setup.scratch, ignore_errors=True)
-        os._exit(0)
+        """The coordinator is gone, or done."""
+        try:
+            if self._children:
+                _end_descendants()
+            if self._setup.forks and not self._depth and self._is_orphaned():
+                self._clear_up()
+        finally:
+            os._exit(0)
+
+    def _is_orphaned(self) -> bool:
+        if self._children:  # a dying process closes its connections before it lets go of us
+            time.sleep(0.1)
+        return os.getppid() != self._setup.coordinator
+
+    def _clear_up(self) -> None:
+        """What the coordinator would have done, had it not been killed."""
+        from ..journal import end_strays, take_traces, undo
+
+        home = Path(self._setup.home)
+        end_strays(home, {os.getpid()})
+        undo(take_traces(home))
+        shutil.rmtree(home, ignore_errors=True)
+        if not any(entry.is_dir() for entry in home.parent.iterdir()):  # the last worker
+            shutil.rmtree(home.parent, ignore_errors=True)
+
+
+def _end_descendants() -> None:
+    import psutil
+
+    for process in psutil.Process().children(recursive=True):
+        with suppress(OSError):
+            os.killpg(process.pid, signal.SIGKILL)
 
 
 def _end_with(coordinator: int) -> None:

@@ -28,6 +28,7 @@ _NEUTRAL_OPTIONS: dict[str, object] = {
     "looponfail": False,
     "maxfail": 0,
     "numprocesses": 0,
+    "prop_no_store": True,
     "random_order_enabled": False,
     "randomly_reorganize": False,
     "randomly_seed": 0,

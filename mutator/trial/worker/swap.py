@@ -27,7 +27,10 @@ class LiveFunctions:
 
     def swap(self, units: tuple[SwapUnit, ...]) -> bool:
         """False if that cannot be exact. A file that is not imported yet needs no swap."""
-        return all(self._swap(*unit) for unit in units if unit.file in self._program.served)
+        loaded = [unit for unit in units if unit.file in self._program.served]
+        for unit in loaded:
+            self._program.swapped.setdefault(unit.file, []).append(unit)
+        return all(self._swap(*unit) for unit in loaded)
 
     def _swap(self, file: str, name: str, first: int, last: int) -> bool:
         functions = [

@@ -6,8 +6,7 @@ import pickle
 import sys
 import threading
 from collections import deque
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from types import CodeType, FrameType
 from typing import Any
@@ -15,6 +14,7 @@ from typing import Any
 from ..messages import Call, Observe
 from .board import EXAMPLE, SEARCH
 from .project import Project
+from .protocol import Report
 from .snapshot import Snapshot
 
 _MOST_CALLS = 20_000
@@ -32,7 +32,7 @@ class _Open:
 
 
 class Tracer:
-    def __init__(self, project: Project, observe: Observe | None) -> None:
+    def __init__(self, project: Project, observe: Observe) -> None:
         self.imports: set[tuple[str, str]] = set()
         self._project, self._observe = project, observe
         self._calls: list[_Open] = []
@@ -42,11 +42,7 @@ class Tracer:
     def calls(self) -> tuple[Call, ...]:
         return tuple(entry.call for entry in self._calls)
 
-    @contextmanager
-    def tracing(self) -> Iterator[None]:
-        if not self._observe:
-            yield
-            return
+    def trace(self, test: Callable[[], Report]) -> Report:
         path, function = self._project.program.paths[self._observe.file], self._observe.function
 
         def on_call(frame: FrameType, event: str, argument: object) -> Any:
@@ -58,7 +54,7 @@ class Tracer:
         threading.settrace(on_call)
         sys.settrace(on_call)
         try:
-            yield
+            return test()
         finally:
             sys.settrace(None)
             threading.settrace(None)
@@ -106,7 +102,6 @@ class Tracer:
         return self._on_event
 
     def _end(self, entry: _Open, frame: FrameType) -> None:
-        assert self._observe is not None
         shared = {
             name: value
             for name in self._observe.names

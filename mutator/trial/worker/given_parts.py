@@ -1,0 +1,109 @@
+"""Spares Hypothesis from building again the parts of an example that no mutant can change.
+
+In `lists(integers()).map(build_tree)`, only `build_tree` may be mutated. The list costs far more
+to draw, so it is kept with the example and handed back as long as its strategy is the same.
+"""
+
+import pickle
+from random import Random
+from typing import Any, NamedTuple
+
+from hypothesis.internal.conjecture.data import ConjectureData
+from hypothesis.internal.intervalsets import IntervalSet
+from hypothesis.strategies import SearchStrategy
+from hypothesis.strategies._internal.lazy import unwrap_strategies
+
+# The strategies that run none of the user's code, with the fields that decide what they draw.
+_FIELDS = {
+    "BooleansStrategy": (),
+    "BytesStrategy": ("min_size", "max_size"),
+    "FloatStrategy": ("min_value", "max_value", "allow_nan", "smallest_nonzero_magnitude"),
+    "IntegersStrategy": ("start", "end"),
+    "JustStrategy": ("elements", "_transformations"),
+    "ListStrategy": ("element_strategy", "min_size", "max_size"),
+    "NanStrategy": (),
+    "OneCharStringStrategy": ("intervals",),
+    "OneOfStrategy": ("original_strategies",),
+    "SampledFromStrategy": ("elements", "_transformations"),
+    "TextStrategy": ("element_strategy", "min_size", "max_size"),
+    "TupleStrategy": ("element_strategies",),
+}
+_SCALARS = (type(None), bool, int, float, str, bytes, range)
+_MOST_REMEMBERED = 10_000
+
+_recipes: dict[int, tuple[object, int | None]] = {}  # by id, with the strategy to keep that id
+
+
+class Part(NamedTuple):
+    recipe: int
+    choices: int
+    length: int
+    pickled: bytes
+
+
+class Parts(NamedTuple):
+    choices: Any
+    by_place: dict[tuple[int, int], Part]  # by its first choice and its depth
+
+
+class _Replaying(ConjectureData):
+    """Choices that have run out are followed by seeded ones."""
+
+    def __init__(self, parts: Parts) -> None:
+        super().__init__(random=Random(0), prefix=parts.choices)
+        self.by_place = parts.by_place
+
+
+class Noting(_Replaying):
+    _is_inside = False
+
+    def draw(self, strategy: Any, *args: Any, **kwargs: Any) -> Any:
+        if self._is_inside or (recipe := _recipe(strategy)) is None:
+            return super().draw(strategy, *args, **kwargs)
+        place, length = (self.index, self.depth), self.length
+        self._is_inside = True
+        try:
+            value = super().draw(strategy, *args, **kwargs)
+        finally:
+            self._is_inside = False
+        if self.index > place[0]:
+            choices, length = self.index - place[0], self.length - length
+            self.by_place[place] = Part(recipe, choices, length, pickle.dumps(value))
+        return value
+
+
+class Reusing(_Replaying):
+    def draw(self, strategy: Any, *args: Any, **kwargs: Any) -> Any:
+        part = self.by_place.get((self.index, self.depth))
+        if part is None or part.recipe != _recipe(strategy):
+            return super().draw(strategy, *args, **kwargs)
+        self.index += part.choices
+        self.length += part.length
+        return pickle.loads(part.pickled)
+
+
+def _recipe(strategy: object) -> int | None:
+    """Equal for two strategies that make the same values of the same choices."""
+    if id(strategy) not in _recipes:
+        if len(_recipes) > _MOST_REMEMBERED:
+            _recipes.clear()
+        try:
+            _recipes[id(strategy)] = strategy, hash(repr(_spelled_out(strategy)))
+        except (KeyError, AttributeError, RecursionError):
+            _recipes[id(strategy)] = strategy, None
+    return _recipes[id(strategy)][1]
+
+
+def _spelled_out(part: Any) -> object:
+    """It raises KeyError at anything that is not plain data."""
+    if type(part) in _SCALARS:
+        return part
+    if type(part) in (list, tuple):
+        return type(part)(map(_spelled_out, part))
+    if type(part) is IntervalSet:
+        return part.intervals
+    if not isinstance(part, SearchStrategy) or type(part).__name__ == "DeferredStrategy":
+        raise KeyError(part)
+    plain = unwrap_strategies(part)  # type: ignore[no-untyped-call]
+    name = type(plain).__name__
+    return {name: [_spelled_out(getattr(plain, field)) for field in _FIELDS[name]]}

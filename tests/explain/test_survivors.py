@@ -1,0 +1,216 @@
+"""Each survivor gets its reason, and each offered test is run here again, both ways."""
+
+import subprocess
+import sys
+
+import pytest
+
+LIBRARY = """
+    import asyncio, time, uuid
+    from dataclasses import dataclass
+
+    LIMIT = 10
+    calls = 0
+
+    @dataclass
+    class Point:
+        x: int
+        y: int
+
+    class Stack:
+        def __init__(self):
+            self.items = []
+            self.pushes = 0
+
+        def push(self, item):
+            self.items.append(item)
+            self.pushes += 1
+
+        @property
+        def depth(self):
+            return len(self.items) + 0
+
+    def unused(x):
+        if x is None:
+            return -1
+        return 1
+
+    def rare(n):
+        return n if n % 150 != 149 else n + 0
+
+    def shift(point, by=1, *, down=False):
+        return Point(point.x + by, point.y - down)
+
+    def fill(xs, value):
+        xs.append(value)
+
+    def parse(text):
+        if not text:
+            raise ValueError("empty")
+        return text
+
+    def countdown(n):
+        while n > 0:
+            yield n
+            n -= 1
+
+    async def double(n):
+        await asyncio.sleep(0)
+        return n * 2
+
+    def tally():
+        global calls
+        calls += 1
+
+    def larger(a, b):
+        return a if a > b else b
+
+    def stamp(n):
+        return {"at": time.time(), "id": id([]), "key": uuid.uuid4().hex, "n": max(n, 0) + 5}
+
+    def apply(function):
+        return function(3)
+"""
+TESTS = """
+    import asyncio, pytest, lib
+    from mutator.check import for_all, gen, settings
+
+    @settings(runs=20)
+    @for_all(n=gen.below(150))
+    def test_rare(n):
+        assert lib.rare(n) == n
+
+    @for_all(a=gen.integers(0, 9), b=gen.integers(0, 9))
+    def test_larger(a, b):
+        assert lib.larger(a, b) == max(a, b)
+
+    def test_runs_without_looking():
+        lib.unused(0)
+        lib.shift(lib.Point(100, 200))
+        lib.shift(lib.Point(1, 2))
+        lib.fill([], 7)
+        with pytest.raises(ValueError):
+            lib.parse("")
+        list(lib.countdown(2))
+        asyncio.run(lib.double(4))
+        lib.tally()
+        lib.stamp(1)
+        lib.apply(lambda n: n)
+        stack = lib.Stack()
+        stack.push(1)
+        stack.depth
+"""
+UNNOTICED = {
+    "result": ("point.x + by", "point.x - by"),
+    "argument": ("xs.append(value)", "pass"),
+    "message": ('"empty"', '"void"'),
+    "generator": ("n -= 1", "n -= 2"),
+    "coroutine": ("n * 2", "n * 3"),
+    "global_variable": ("calls += 1", "calls += 2"),
+    "attribute": ("self.pushes += 1", "pass"),
+    "constructor": ("self.pushes = 0", "self.pushes = 1"),
+    "getter": ("len(self.items) + 0", "len(self.items) + 1"),
+    "constant": ("LIMIT = 10", "LIMIT = 11"),
+    "beside_noise": ("max(n, 0) + 5", "max(n, 0) + 6"),
+}
+OTHERS = {
+    "unreached": ("return -1", "return -2"),
+    "unlucky": ("n + 0", "n + 1"),
+    "equivalent": ("a > b", "a >= b"),
+    "only_noise": ("max(n, 0)", "max(0, n)"),
+    "unwritable": ("function(3)", "function(4)"),
+    "killed": ("a if a > b else b", "a"),
+}
+
+
+@pytest.fixture(scope="module")
+def lesson(module_project):
+    files = {"lib.py": LIBRARY, "test_lib.py": TESTS}
+    return module_project.write(files).name_mutants("lib.py", **UNNOTICED, **OTHERS)
+
+
+@pytest.fixture(scope="module")
+def ran(lesson):
+    return lesson.run("--only", "named", "--explain", "--odds", "--effort", "50")
+
+
+def witness(ran, name):
+    return ran.mutant(name)["explanation"]["witness"]
+
+
+def test_code_that_never_runs_is_not_reached_and_shows_where_the_examples_turned_off(ran):
+    mutant = ran.mutant("unreached")
+    lines = ran.matrix["sources"]["lib.py"].split("\n")
+    assert mutant["why"] == "not_reached"
+    assert lines[mutant["explanation"]["nearest_line"] - 1].strip() == "if x is None:"
+
+
+def test_more_examples_find_an_unlucky_survivor_and_leave_the_matrix_as_it_was(ran):
+    mutant = ran.mutant("unlucky")
+    kill = mutant["explanation"]["kill"]
+    assert (mutant["why"], kill["counterexample"]) == ("unlucky", {"n": "149"})
+    assert kill["odds"]["tried"] == 1000
+    assert 0 < kill["odds"]["caught"] < 30
+    assert mutant["status"] in ("survived", "not_reached")
+    assert all(cell["mutant"] != "unlucky" for cell in ran.matrix["cells"])
+
+
+def test_an_equivalent_mutant_shows_no_difference_and_gives_the_counts(ran):
+    mutant = ran.mutant("equivalent")
+    assert mutant["why"] == "no_difference"
+    assert mutant["explanation"]["calls"] > 20
+    assert mutant["explanation"]["extra_examples"] == 5000
+
+
+def test_times_addresses_and_random_values_are_no_difference(ran):
+    assert ran.mutant("only_noise")["why"] == "no_difference"
+
+
+def test_the_witness_is_the_smallest_call_with_both_results(ran):
+    found = witness(ran, "result")
+    assert found["call"] == "shift(Point(x=1, y=2))"
+    assert found["original"] == "returned Point(x=2, y=2)"
+    assert found["mutant"] == "returned Point(x=0, y=2)"
+
+
+def test_a_change_to_an_argument_is_a_difference(ran):
+    found = witness(ran, "argument")
+    assert found["original"] == "returned None and left xs = [7]"
+    assert found["mutant"] == "returned None and left xs = []"
+
+
+def test_a_call_that_cannot_be_written_has_a_witness_but_no_test(ran):
+    found = witness(ran, "unwritable")
+    assert (found["original"], found["mutant"], found["test"]) == ("returned 3", "returned 4", "")
+
+
+@pytest.mark.parametrize("name", UNNOTICED)
+def test_the_offered_test_passes_on_the_original_and_fails_on_the_mutant(ran, tmp_path, name):
+    def passes():
+        script = "import offered; [f() for n, f in vars(offered).items() if n.startswith('test')]"
+        command = [sys.executable, "-B", "-c", script]
+        return subprocess.run(command, cwd=tmp_path, capture_output=True).returncode == 0
+
+    mutant = ran.mutant(name)
+    assert mutant["why"] == "unnoticed"
+    (tmp_path / "lib.py").write_text(ran.matrix["sources"]["lib.py"])
+    (tmp_path / "offered.py").write_text(witness(ran, name)["test"])
+    assert passes()
+    subprocess.run(["git", "apply"], input=mutant["diff"].encode(), cwd=tmp_path, check=True)
+    assert not passes()
+
+
+def test_the_odds_of_a_kill_are_its_share_of_fresh_examples(ran):
+    odds = ran.cell("killed", "test_larger")["odds"]
+    assert odds["tried"] == 5000
+    assert 0.25 < odds["caught"] / odds["tried"] < 0.5  # a < b, and equal pairs are favoured
+
+
+def test_explain_goes_back_to_one_survivor_and_saves_what_it_finds(lesson):
+    before = lesson.run("--only", "named", out="plain")
+    after = lesson.mutator("explain", "argument", "--out", "plain", out="plain")
+    assert before.mutant("argument")["why"] is None
+    assert (after.status, after.mutant("argument")["why"]) == (0, "unnoticed")
+    assert "assert xs == [7]" in after.out
+    assert after.mutant("result")["why"] is None
+    assert after.matrix["cells"] == before.matrix["cells"]
