@@ -54,8 +54,6 @@ class Result(Struct, frozen=True):
 def run_mutator(
     tools: Path, suite: Suite, project: Path, function: str | None, *, first_kill: bool
 ) -> Result:
-    if suite.exclude:
-        _add_config(project, "mutator", {"exclude": suite.exclude})
     options = ["--jobs", WORKERS, "--source", suite.source]
     options += ["--first-kill"] * first_kill + (["--mutant", f"*{function}"] if function else [])
     measured = measure(

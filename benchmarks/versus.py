@@ -50,8 +50,6 @@ COMPARISONS = [
     Comparison(_full("tree-for_all"), _mutmut("tree-for_all"), None),
     Comparison(Run("hpack", "Mutator", "first kill"), _mutmut("hpack"), 2),
     Comparison(_full("hpack"), _mutmut("hpack"), 1),
-    Comparison(Run("hpack-no-tables", "Mutator", "first kill"), _mutmut("hpack"), 2),
-    Comparison(_full("hpack-no-tables"), _mutmut("hpack"), 1),
     Comparison(Run("inflection", "Mutator", "first kill"), _mutmut("inflection"), 2),
     Comparison(_full("inflection"), _mutmut("inflection"), 1),
 ]
