@@ -78,7 +78,7 @@ class Inquiry:
 
     def _with_more_examples(self, subjects: list[Subject]) -> list[Subject]:
         trial = self._trial
-        searching = [subject for subject in subjects if subject.recorded.digest]
+        searching = [subject for subject in subjects if subject.has_examples]
         if new := [subject for subject in searching if subject.index not in self._more]:
             trial.progress.say(f"Generating {self._effort} times the usual examples.")
             self._more |= dict.fromkeys(subject.index for subject in new)

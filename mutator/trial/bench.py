@@ -31,7 +31,7 @@ class Bench:
         self._probes: Probes = "none" if plan.reference else "units"
         self._start: Start = "fresh" if plan.reference else "fork"
         learn = Learn(
-            tuple(subject.recording for subject in baseline.usable if subject.recorded.digest),
+            tuple(subject.recording for subject in baseline.usable if subject.has_examples),
             frozenset().union(*(usage.patterns for usage in baseline.usages)),
         )
         launcher.prepare(baseline.collected.libraries, learn)

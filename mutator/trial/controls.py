@@ -48,7 +48,7 @@ def _control(bench: Bench, subjects: Sequence[Subject], shuffle: int) -> None:
     ]
     # A property's examples were recorded under one seed of `random`, and need that one.
     settings = Run(LONG, direct=not bench.plan.reference)
-    if not any(subject.recorded.digest for subject in subjects):
+    if not any(subject.has_examples for subject in subjects):
         settings = settings._replace(shuffle=shuffle)
     for subject, result, alone in bench.original.run(jobs, lambda: settings):
         if result.ending == "passed":

@@ -89,6 +89,7 @@ class _Hearing:
         self._stage, self._job, self._settings = stage, job, settings
         self._once_hung = once_hung
         self._hangs = False
+        self._whole: set[int] = set()  # the properties that must run all their examples
 
     def hear(self, subjects: list[Subject]) -> dict[int, Result]:
         outcomes = list(self._run(subjects, alone=False))
@@ -115,6 +116,9 @@ class _Hearing:
                 self._settings = self._settings._replace(patience=patience)
                 outcome = Outcome(subject, result, True)
             elif result.died and result.ending == "crashed" and not was_alone:
+                outcome = Outcome(subject, self._alone(subject, self._job), True)
+            elif result.left_out_too_much and result.ending == "passed":
+                self._whole.add(subject.index)
                 outcome = Outcome(subject, self._alone(subject, self._job), True)
             yield outcome
             if self._settings.first_kill and outcome.result.ending in CATCHES:
@@ -145,6 +149,8 @@ class _Hearing:
         return outcome
 
     def _alone(self, subject: Subject, job: Replay) -> Result:
+        if subject.index in self._whole:
+            job = job._replace(site=None)
         draw = self._settings.draw and job.shrink
         settings = self._settings._replace(patience=LONG, draw=draw, direct=False)
         return self._stage.run_one(subject, job, settings)

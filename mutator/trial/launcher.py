@@ -143,6 +143,7 @@ class Launcher:
         variables = {
             "HYPOTHESIS_STORAGE_DIRECTORY": str(self.home / "hypothesis"),
             "MUTATOR_WORKER": str(self.number),
+            "PYTEST_XDIST_WORKER": f"gw{self.number}",  # which many suites already name things by
             "PYTHONHASHSEED": str(int.from_bytes(seed[:4])),
             **dict.fromkeys(("TMPDIR", "TEMP", "TMP"), temporary),
         }

@@ -195,6 +195,7 @@ class Task(NamedTuple):
     item: int  # its position among the items that this process collected
     job: Job
     cost: float = 0.0  # unmutated CPU seconds outside examples
+    has_examples: bool = False
 
 
 class Run(NamedTuple):
@@ -248,6 +249,7 @@ class Result(NamedTuple):
     calls: tuple[Call, ...] = ()
     imports: frozenset[tuple[str, str]] = frozenset()  # what the calls' expressions need
     in_doubt: bool = False  # the example failed once and then passed
+    left_out_too_much: bool = False  # examples that miss the site could now fail too
     in_teardown: bool = False
     died: bool = False
     proven: bool = False  # a timeout in a loop that could never have ended

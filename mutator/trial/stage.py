@@ -13,6 +13,7 @@ from .worker.board import EXAMPLE, NO_EXAMPLE, SEARCH
 
 USUAL = Patience(seconds=0.2, factor=10, blocked_seconds=2)
 LONG = Patience(seconds=1.5, factor=30, blocked_seconds=6)
+_BATCH_AFTER_AN_EARLY_END = 200
 _MEMORY_MARGIN = 1 << 30
 
 
@@ -42,13 +43,17 @@ class Stage:
         alone: bool = False,
     ) -> Iterator[Outcome]:
         """Outcomes come between processes, so that the caller may run others in turn."""
-        pending = list(jobs)
+        pending, most = list(jobs), 1 if alone else len(jobs)
         while pending:
             if self._positions[pending[0][0].position] is None:
                 vanished = Result("skipped", "With this mutant, pytest no longer collects it.")
                 yield Outcome(pending.pop(0)[0], vanished, True)
                 continue
-            outcomes = self._run_batch(pending[:1] if alone else self._batch(pending), settings())
+            batch = self._batch(pending[:most])
+            outcomes = self._run_batch(batch, settings())
+            # Where each process ends early, sending every job to each would take quadratic time.
+            if len(outcomes) < len(batch):
+                most = _BATCH_AFTER_AN_EARLY_END
             del pending[: len(outcomes)]
             yield from outcomes
 
@@ -71,6 +76,7 @@ class Stage:
                 self._positions[subject.position] or 0,
                 job,
                 subject.recorded.cost,
+                subject.has_examples,
             )
             for subject, job in batch
         )

@@ -33,6 +33,10 @@ class Subject:
     suspect: bool = False  # one of its kills did not repeat
 
     @property
+    def has_examples(self) -> bool:
+        return bool(self.recorded.digest)
+
+    @property
     def recording(self) -> str:
         return f"{self.index}-{self.effort}"
 

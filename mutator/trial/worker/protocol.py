@@ -21,19 +21,24 @@ class Report(NamedTuple):
     aborted: bool = False  # the protocol did not reach its end
 
 
+class Purpose(NamedTuple):
+    recording: bool
+    has_examples: bool  # or may have
+
+
 class Protocol:
     """A pytest plugin, registered last so that it comes first."""
 
     def __init__(self, project: Project, watch: Watch) -> None:
         self._project, self._watch = project, watch
         self._interactive = project.setup.interactive
-        self._recording = False
+        self._recording = self._has_examples = False
         self._reports: list[tuple[pytest.TestReport, BaseException | None]] = []
 
-    def run(self, item: pytest.Item, following: pytest.Item | None, *, recording: bool) -> Report:
-        self._recording = recording
+    def run(self, item: pytest.Item, following: pytest.Item | None, purpose: Purpose) -> Report:
+        self._recording, self._has_examples = purpose
         self._reports.clear()
-        if not (recording or self._interactive):
+        if not (self._recording or self._interactive):
             # Writing a traceback takes far longer than most tests do.
             item.repr_failure = item._repr_failure_py = _no_text  # type: ignore[method-assign,assignment]
         try:
@@ -83,7 +88,7 @@ class Protocol:
         value = yield
         code = getattr(fixturedef.func, "__code__", None)
         ours = code is not None and self._project.owns(code.co_filename)
-        if ours and (self._recording or fixturedef.scope != "function"):
+        if ours and (self._has_examples or fixturedef.scope != "function"):
             self._watch.add([value])
         return value
 

@@ -60,7 +60,7 @@ class Recorder:
         self._kind = search.kind
         self._outside.update(probes_in(self._take()))
         self._uses_random |= random.getstate() != self._random_state
-        self._watch.restart()
+        mark = self._watch.mark()
         examples: list[_Example] = []
         try:
             self._generate(search, examples)
@@ -69,7 +69,7 @@ class Recorder:
             for draws in [] if self._effort else search.fixed:
                 examples.append(self._first_run(search.case(draws)))
                 examples[-1].copy = None
-            self._entangled |= self._watch.changed()
+            self._entangled |= self._watch.changed_since(mark)
         except BaseException:
             # The test may expect this failure, and then a mutant must get the same examples.
             self._entangled = True

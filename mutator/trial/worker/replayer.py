@@ -14,6 +14,7 @@ from .failures import Failure, classify, describe, is_skip
 from .project import Project
 from .recording import RecordedSearch, Recording
 from .search import Arguments, Case, Discard, Search, build_only
+from .state import Watch
 from .text import printable
 
 _MOST_CRASHES = 10
@@ -36,6 +37,7 @@ class Replayer:
     def __init__(
         self,
         project: Project,
+        watch: Watch,
         recording: Callable[[], Recording],
         run: Run,
         task: Task,
@@ -45,6 +47,8 @@ class Replayer:
         self.result: Result | None = None  # it stands if the test then fails
         self.odds: tuple[int, int] | None = None
         self._project, self._clock = project, project.clock
+        self.left_out_too_much = False  # the mutant has made one example matter to the next
+        self._watch = watch
         self._get_recording = recording
         self._run, self._task, self._picture, self._send = run, task, picture, send
         self._number = -1
@@ -75,6 +79,7 @@ class Replayer:
         self, search: Search, recording: Recording, recorded: RecordedSearch, job: Replay
     ) -> None:
         chosen, rebuilt = recording.select(recorded, job.site)
+        mark = self._watch.mark() if chosen.bit_count() < len(recorded.draws) else None
         catches: list[tuple[int, Failure]] = []
         discarded = 0
         progress, budget = self._project.board.progress, self._run.patience.budget
@@ -107,6 +112,7 @@ class Replayer:
         if catches:
             index, failure = min(catches, key=lambda catch: catch[1].ending != "killed")
             raise self._catch(search, recorded.draws[index], failure, job.shrink)
+        self.left_out_too_much |= mark is not None and self._watch.changed_since(mark)
         lost = (discarded & ~recorded.discarded).bit_count()
         kept = len(recorded.draws) - (discarded | recorded.discarded & ~chosen).bit_count()
         if lost > _STARVED_RATIO * kept:

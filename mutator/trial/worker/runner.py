@@ -16,7 +16,7 @@ from .errands import run_errand
 from .failures import classify, describe, engine_complaint
 from .program import module_files
 from .project import Project
-from .protocol import Protocol, Report
+from .protocol import Protocol, Purpose, Report
 from .recorder import Recorder, Unsteady
 from .recording import Recordings
 from .replayer import Replayer
@@ -80,7 +80,8 @@ class Runner:
                 tests.append(partial(self._direct.run, item))
             else:
                 recording = isinstance(task.job, Record)
-                tests.append(partial(self._protocol.run, item, following, recording=recording))
+                purpose = Purpose(recording, has_examples=recording or task.has_examples)
+                tests.append(partial(self._protocol.run, item, following, purpose))
                 following = item
         return tests[::-1]
 
@@ -101,6 +102,7 @@ class Runner:
         self._engines.last_failing = {}
         self._engines.driver = replayer = Replayer(
             project,
+            self._watch,
             partial(self._recordings.get, task.recording),
             run,
             task,
@@ -122,6 +124,7 @@ class Runner:
         return result._replace(
             hits=project.board.take_probes(),
             odds=replayer.odds,
+            left_out_too_much=replayer.left_out_too_much,
             last=last or result.ending == "timeout",
         )
 

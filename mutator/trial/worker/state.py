@@ -16,7 +16,7 @@ from collections import deque
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from types import CellType, FunctionType, MethodType, ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 
 from .program import module_file
 
@@ -27,6 +27,11 @@ _PLAIN = frozenset({int, float, str, bytes, bool, type(None), ModuleType})
 _MOST_REFERENCES = 200_000
 # The interpreter and the standard library fill these in on first use, and no test can tell.
 _BOOKKEEPING = {"__warningregistry__", "__slotnames__", "__annotations__", "__builtins__"}
+
+
+class Mark(NamedTuple):
+    references: list[object]  # compared by identity
+    measures: list[object]  # what `gc` does not show: the sizes of caches, string keys, and bytes
 
 
 class Watch:
@@ -40,24 +45,33 @@ class Watch:
         self._keyed: list[dict[Any, Any]] = []
         self._buffers: list[bytearray] = []
         self._caches: list[tuple[Any, int]] = []
-        self._snapshot: list[object] = []
-        self._measures: list[object] = []
         self._stale = False
         namespaces = [vars(module) for module in modules]
         self._seen.update((id(namespace), namespace) for namespace in namespaces)
         self._explore(part for space in namespaces for part in self._note_namespace(space))
-        self.restart()
+        self._start = self.mark()
 
     def add(self, roots: Iterable[object]) -> None:
         """Watch these too. A change that has happened by now stays noticed."""
-        self._stale = self._stale or self.changed()
+        self._stale = self.changed()
         self._explore(roots)
-        self._snapshot, self._measures = self._references(), self._measure()
+        self._start = self.mark()
 
-    def restart(self) -> None:
-        self._stale = False
-        self._caches = [(cache, cache.cache_info().currsize) for cache, _ in self._caches]
-        self._snapshot, self._measures = self._references(), self._measure()
+    def mark(self) -> Mark:
+        sizes = [cache.cache_info().currsize for cache, _ in self._caches]
+        keys, buffers = map(tuple, self._keyed), map(bytes, self._buffers)
+        return Mark(self._references(), [*sizes, *keys, *buffers])
+
+    def changed(self) -> bool:
+        return self._stale or self.changed_since(self._start)
+
+    def changed_since(self, mark: Mark) -> bool:
+        now = self.mark()
+        return (
+            len(now.references) != len(mark.references)
+            or not all(map(operator.is_, now.references, mark.references))
+            or now.measures != mark.measures
+        )
 
     def _explore(self, roots: Iterable[object]) -> None:
         pending = list(roots)
@@ -69,16 +83,6 @@ class Watch:
                 parts = self._note(thing)
                 room -= len(parts)
                 pending += parts
-
-    def changed(self) -> bool:
-        now = self._references()
-        return (
-            self._stale
-            or len(now) != len(self._snapshot)
-            or not all(map(operator.is_, now, self._snapshot))
-            or self._measure() != self._measures
-            or any(cache.cache_info().currsize != size for cache, size in self._caches)
-        )
 
     def empty_caches(self) -> None:
         """An `lru_cache` that began empty is cheaper to clear than to fork for."""
@@ -94,10 +98,6 @@ class Watch:
             else:
                 references += [v for k, v in namespace.items() if k not in _BOOKKEEPING]
         return references
-
-    def _measure(self) -> list[object]:
-        """What `gc` does not show: string keys, and bytes."""
-        return [*map(tuple, self._keyed), *map(bytes, self._buffers)]
 
     def _note_namespace(self, namespace: Any) -> list[object]:
         self._namespaces.append(namespace)
