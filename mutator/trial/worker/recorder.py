@@ -64,6 +64,7 @@ class Recorder:
         examples: list[_Example] = []
         try:
             self._generate(search, examples)
+            examples[:] = [e for e in examples if e.counted or self._stays_discarded(search, e)]
             for example in examples:
                 self._repeat(search, example)
             for draws in [] if self._effort else search.fixed:
@@ -160,6 +161,15 @@ class Recorder:
         else:
             self._discards += 1
         return example
+
+    def _stays_discarded(self, search: Search, example: _Example) -> bool:
+        """One that ran out of draws, or whose rejected ones are forgotten, would get new ones."""
+        try:
+            return not self._counts(lambda: search.case(example.draws).run(lambda arguments: None))
+        except BaseException:
+            return False
+        finally:
+            self._take()
 
     def _repeat(self, search: Search, example: _Example) -> None:
         """The control: run it as a mutant's trial would, and see that it does the same again."""
