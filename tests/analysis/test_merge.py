@@ -31,8 +31,8 @@ def test_merged_shards_equal_one_run(count):
     assert merge(split(WHOLE, count)) == WHOLE
 
 
-def test_shards_may_differ_in_time():
-    slower = tuple(replace(prop, seconds=9.0) for prop in WHOLE.properties)
+def test_shards_may_differ_in_time_and_in_what_pytest_printed():
+    slower = tuple(replace(prop, seconds=9.0, output="at 0x7f") for prop in WHOLE.properties)
     assert merge(changed(properties=slower)).cells == WHOLE.cells
 
 
@@ -40,7 +40,7 @@ def test_drawings_sources_and_warnings_are_joined():
     shards = changed(drawings={"d": "#"}, sources={"b.py": ""}, warnings=("stale", "slow"))
     merged = merge(shards | {"out3": replace(shards["out3"], warnings=("stale",))})
     assert (merged.drawings, merged.warnings) == ({"d": "#"}, ("stale", "slow"))
-    assert merged.sources.keys() == {"calc.py", "b.py"}
+    assert list(merged.sources) == ["b.py", "calc.py"]
 
 
 def test_one_unfinished_shard_leaves_the_matrix_incomplete():
@@ -53,6 +53,7 @@ def test_one_unfinished_shard_leaves_the_matrix_incomplete():
     ("fields", "message"),
     [
         ({"shard": None}, "out2: not a shard"),
+        ({"shard": Shard(0, 3, "same")}, "out2: not a shard"),
         ({"shard": Shard(4, 3, "same")}, "out2: not a shard"),
         ({"shard": Shard(1, 3, "same")}, "out2 and out1 are both shard 1/3"),
         ({"shard": Shard(2, 4, "same")}, "of 3 shards, the other of 4"),
@@ -61,6 +62,8 @@ def test_one_unfinished_shard_leaves_the_matrix_incomplete():
         ({"first_kill": True}, "--first-kill"),
         ({"sources": {"calc.py": "edited"}}, "different versions of 'calc.py'"),
         ({"properties": (*WHOLE.properties, Property(id="new", kind="example"))}, "first at 'new'"),
+        ({"properties": WHOLE.properties[:-1]}, "first at 'idle'"),
+        ({"properties": tuple(replace(p, examples=5) for p in WHOLE.properties)}, "first at 'p0'"),
         ({"mutants": (), "cells": ()}, "hold 4, 0, 3 mutants"),
         ({"mutants": WHOLE.mutants[::3], "cells": ()}, "'m0' is in 2 shards"),
     ],
@@ -73,5 +76,7 @@ def test_a_shard_that_does_not_belong_is_refused(fields, message):
 def test_missing_shards_are_named():
     with pytest.raises(UsageError, match="Missing shards: 1/3, 3/3"):
         merge({"out2": split(WHOLE, 3)["out2"]})
+    with pytest.raises(UsageError, match="--shard 1/2"):
+        merge({"out2": split(WHOLE, 2)["out2"]})
     with pytest.raises(UsageError, match="no shards"):
         merge({})

@@ -1,9 +1,10 @@
+import random
 from collections import Counter
 from itertools import combinations, pairwise, product
 
 import pytest
 
-from mutator.analysis.bitsets import bitset
+from mutator.analysis.bitsets import bitset, members
 from mutator.analysis.cover import smallest_cover
 from mutator.analysis.grid import Grid
 from mutator.analysis.suite import analyse_suite, unnoticed_bodies
@@ -78,6 +79,45 @@ def test_a_search_that_runs_out_of_steps_says_so_and_still_covers():
     assert all(pair & cover.chosen for pair in pairs)
 
 
+def random_needs(seed, choices, count):
+    rng = random.Random(seed)
+    return [bitset(rng.sample(range(choices), rng.randint(2, 4))) for _ in range(count)]
+
+
+def covers(chosen, needs):
+    return all(need & chosen for need in needs)
+
+
+def test_the_search_finds_the_smallest_cover_where_the_greedy_choice_does_not():
+    improved = 0
+    for seed in range(100):
+        needs = random_needs(seed, 9, 20)
+        least = min(chosen.bit_count() for chosen in range(2**9) if covers(chosen, needs))
+        cover = smallest_cover(needs)
+        assert covers(cover.chosen, needs)
+        assert (cover.chosen.bit_count(), cover.exact) == (least, True)
+        improved += smallest_cover(needs, steps=0).chosen.bit_count() > least
+    assert improved
+
+
+def test_a_cover_found_without_search_has_no_member_to_spare():
+    for seed in range(30):
+        needs = random_needs(seed, 30, 60)
+        chosen = smallest_cover(needs, steps=0).chosen
+        assert covers(chosen, needs)
+        assert not any(covers(chosen ^ 1 << member, needs) for member in members(chosen))
+
+
+def test_without_search_the_choice_that_meets_most_needs_comes_first():
+    star = [bitset([leaf, 3]) for leaf in (0, 1, 2, 4, 5, 6)]
+    assert smallest_cover(star, steps=0).chosen == bitset([3])
+
+
+def test_needs_that_share_no_choice_are_settled_without_trying_every_combination():
+    cover = smallest_cover([bitset([2 * n, 2 * n + 1]) for n in range(40)], steps=1000)
+    assert (cover.chosen.bit_count(), cover.exact) == (40, True)
+
+
 @pytest.mark.parametrize("seed", range(30))
 def test_implications_and_dominators_meet_their_definitions(seed):
     rows = random_rows(seed, 7, 7, "kc...")
@@ -102,14 +142,38 @@ def test_implications_and_dominators_meet_their_definitions(seed):
 
 
 def test_of_equal_properties_the_one_that_checks_is_kept():
-    suite = suite_of({"crashes": "cc.", "checks": "kk.", "idle": "...", "idler": "..."})
-    assert suite.equal_properties == (("crashes", "checks"),)
+    rows = {"crashes": "cc.", "checks": "kk.", "hangs": "tt.", "idle": "...", "idler": "..."}
+    suite = suite_of(rows)
+    assert suite.equal_properties == (("crashes", "checks", "hangs"),)
     assert suite.smallest_set == ("checks",)
     assert suite.implications == ()
 
 
+def test_it_takes_two_properties_to_be_equal():
+    assert suite_of({"a": "k.", "b": ".k", "c": ".k"}).equal_properties == (("b", "c"),)
+
+
+def test_implications_are_in_the_order_of_the_properties_with_the_closest_stronger_one_first():
+    assert suite_of({"all": "kkk", "one": "k..", "two": "kk.", "same": "k.."}).implications == (
+        ("one", ("two", "all")),
+        ("two", ("all",)),
+        ("same", ("two", "all")),
+    )
+
+
 def test_mutants_with_the_same_catchers_are_alike():
     assert suite_of({"a": "kkk..", "b": "k.c.."}).alike_mutants == (("m0", "m2"),)
+
+
+def test_the_largest_group_of_alike_mutants_comes_first():
+    suite = suite_of({"a": "kkk....kk", "b": "...kkkkkk"})
+    assert [len(group) for group in suite.alike_mutants] == [4, 3, 2]
+
+
+def test_a_mutant_that_is_not_scored_dominates_nothing():
+    assert suite_of({"a": "k.", "b": ".k"}, mutants={1: {"status": "error"}}).dominators == (
+        ("m0",),
+    )
 
 
 def test_easy_mutants_do_not_raise_the_dominator_score():

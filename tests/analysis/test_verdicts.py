@@ -1,8 +1,9 @@
 import pytest
+from msgspec.structs import replace
 
-from mutator.analysis.score import score
+from mutator.analysis.score import score, survivors
 from mutator.analysis.verdicts import conclude
-from mutator.matrix import Shard
+from mutator.matrix import Explanation, Request, Shard
 from tests.analysis.matrices import drawn, random_rows
 
 EVERY_VERDICT = {"kills": "k.c", "crashes": "ct.", "passes": "..s", "absent": "---", "bad": "kkk"}
@@ -41,7 +42,12 @@ def test_only_a_failed_check_shows_that_a_property_can_fail():
 
 @pytest.mark.parametrize(
     "part",
-    [{"complete": False}, {"shard": Shard(1, 2, "")}, {"mutants": {1: {"status": "pending"}}}],
+    [
+        {"complete": False},
+        {"shard": Shard(1, 2, "")},
+        {"request": Request(since="main")},
+        {"mutants": {1: {"status": "pending"}}},
+    ],
 )
 def test_part_of_a_run_can_only_show_that_a_property_can_fail(part):
     matrix = drawn(EVERY_VERDICT, properties=BAD, **part)
@@ -68,8 +74,8 @@ def test_an_unusable_property_neither_kills_nor_reaches():
 
 
 def test_a_crash_guards_nothing():
-    functions = {index: {"function": name} for index, name in enumerate("zaabc")}
-    assert drawn({"p": "kkkc."}, mutants=functions).properties[0].guards == ("a", "z")
+    functions = {index: {"function": name} for index, name in enumerate("zaaymxbc")}
+    assert drawn({"p": "kkkkkkc."}, mutants=functions).properties[0].guards == tuple("amxyz")
 
 
 @pytest.mark.parametrize("status", ["pending", "broke_import", "error", "accepted"])
@@ -79,9 +85,10 @@ def test_a_status_that_cells_cannot_show_is_kept_and_not_scored(status):
     assert score(matrix.mutants) == (1, 1)
 
 
-def test_an_accepted_mutant_that_is_caught_is_reported_once():
-    matrix = conclude(drawn({"p": "t"}, mutants={0: {"status": "accepted", "note": "same"}}))
-    assert (matrix.mutants[0].status, matrix.mutants[0].note) == ("timeout", "")
+@pytest.mark.parametrize(("letter", "status"), [("k", "killed"), ("t", "timeout")])
+def test_an_accepted_mutant_that_is_caught_is_reported_once(letter, status):
+    matrix = conclude(drawn({"p": letter}, mutants={0: {"status": "accepted", "note": "same"}}))
+    assert (matrix.mutants[0].status, matrix.mutants[0].note) == (status, "")
     [warning] = matrix.warnings
     assert "'m0' is accepted" in warning
 
@@ -90,6 +97,28 @@ def test_only_survivors_keep_their_reason():
     reasons = {0: {"why": "unnoticed"}, 1: {"why": "unnoticed"}, 2: {"why": "unlucky"}}
     matrix = drawn({"p": ".k-"}, mutants=reasons)
     assert [mutant.why for mutant in matrix.mutants] == ["unnoticed", None, "unlucky"]
+
+
+def test_a_caught_mutant_loses_its_explanation():
+    explained = {"explanation": Explanation(calls=3)}
+    matrix = drawn({"p": ".k"}, mutants={0: explained, 1: explained})
+    assert [mutant.explanation for mutant in matrix.mutants] == [Explanation(calls=3), None]
+
+
+@pytest.mark.parametrize("first_kill", [False, True])
+def test_earlier_conclusions_leave_no_trace(first_kill):
+    matrix = drawn({"good": "k.", "bad": "kk"}, properties=BAD, first_kill=first_kill)
+    stale = replace(
+        matrix,
+        mutants=tuple(replace(mutant, status="timeout") for mutant in matrix.mutants),
+        properties=tuple(replace(p, verdict="can_fail", guards=("f",)) for p in matrix.properties),
+    )
+    assert conclude(stale) == matrix
+
+
+def test_named_survivors_come_first_and_those_that_nothing_reached_last():
+    matrix = drawn({"p": "-.k-"}, mutants={3: {"operator": "named"}})
+    assert [mutant.id for mutant in survivors(matrix)] == ["m3", "m1", "m0"]
 
 
 def test_concluding_twice_changes_nothing():
