@@ -58,7 +58,9 @@ def test_other_bytes_stay_and_new_lines_end_like_the_one_they_replace(save, git_
     assert (tmp_path / "m.py").read_bytes() == b"\xef\xbb\xbfx\r\ny\r\nb\nc\r\nz"
 
 
-@pytest.mark.parametrize("path", ["my dir/my file.py", "größe/蛇.py", "no\xa0break.py"])
+@pytest.mark.parametrize(
+    "path", ["my dir/my file.py", "größe/蛇.py", "no\xa0break.py", 'a"\tb\\n.py']
+)
 @pytest.mark.parametrize("saved", [b"x = 1\n", LATIN + b"x = 1  # \xe9\n"], ids=["text", "binary"])
 def test_any_path_will_do(save, git_apply, tmp_path, path, saved):
     source = save(saved, path)
@@ -87,6 +89,17 @@ def test_lines_that_are_not_utf8_stay_out_of_the_context(save):
     source = save(LATIN + b"# \xe9\nx = 1\ny = 2\n# \xe9\n")
     diff = unified_diff({"m.py": source}, mutation((source, "x", "z")))
     assert diff.endswith("@@ -3,2 +3,2 @@\n-x = 1\n+z = 1\n y = 2\n")
+
+
+def test_a_change_just_above_a_line_that_is_not_utf8_applies(save, git_apply, tmp_path):
+    source = save(LATIN + b"x = 1\n# \xe9\n")
+    git_apply(unified_diff({"m.py": source}, mutation((source, "x", "z"))))
+    assert (tmp_path / "m.py").read_bytes() == LATIN + b"z = 1\n# \xe9\n"
+
+
+def test_a_file_that_its_edit_leaves_the_same_has_no_diff(save):
+    source = save("x = 1\n")
+    assert unified_diff({"m.py": source}, mutation((source, "x", "x"))) == ""
 
 
 def test_a_binary_patch_shows_its_change_first(save):

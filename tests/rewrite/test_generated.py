@@ -181,6 +181,17 @@ def test_ids_are_unique_and_need_no_quotes(save):
     assert any(each.startswith("a.b.Color.mixed:body-") for each in ids)
 
 
+def test_mutants_of_identical_lines_are_numbered_in_order(save):
+    first, *twins = (m.id for m in generate(save("f(1)\n" * 3)) if m.operator == "number")
+    assert twins == [f"{first}-2", f"{first}-3"]
+
+
+@pytest.mark.parametrize("code", ["f(1, 1)", "f(1)\ng(1)"])
+def test_mutants_that_differ_in_their_line_or_column_need_no_number(save, code):
+    one, other = (m.id for m in generate(save(code)) if m.operator == "number")
+    assert not other.startswith(one)
+
+
 def test_ids_stay_when_other_lines_change(save):
     before = "def f(a):\n    if a < 1:\n        g(a + 1)\n    return a\n"
     after = (

@@ -21,6 +21,10 @@ from mutator.rewrite.generated import generate
         "if typing.TYPE_CHECKING and a > 1:\n x = 1",
         "if __name__ == '__main__':\n main(1)",
         "if False:\n x = 1",
+        "if 0:\n x = 1",
+        "if not TYPE_CHECKING: pass\nelse: x = 1",
+        "def f(a=1): ...",
+        "class A:\n _Cell = tuple[int, int]\n _Maybe = _Cell | None",
         "@overload\ndef f(a=1): return 1",
         "@abstractmethod\ndef f(a=1):\n 'Doc.'\n raise NotImplementedError('f')",
         "@final\nclass A: pass",
@@ -30,6 +34,8 @@ from mutator.rewrite.generated import generate
         "self._log.debug('a')",
         "audit_log.bind(a=1).error('b')",
         "L = logging.getLogger('a')\nL.info('b')",
+        "L: Logger = logging.getLogger('a')\nL.info('b')",
+        "log.exception('a')",
         "import logging as lg\nlg.info('a')",
         "from logging import warning\nwarning('a')",
         "async def f():\n await log.ainfo('a')",
@@ -49,6 +55,8 @@ def test_no_property_could_notice_a_change_here(mutants, code):
         "from math import log\nlog(41)",
         "a: int = 41",
         "cast('A', 41)",
+        "spell.cast(41, a)",
+        "if not a: b = c\nelse: b = 41",
         "MASK = READ | 41",
         "if TYPE_CHECKING: pass\nelse: a = 41",
         "if not TYPE_CHECKING: a = 41",
@@ -60,6 +68,21 @@ def test_code_that_only_looks_alike_is_mutated(mutants, code):
 
 def test_the_type_in_a_cast_and_code_after_a_return_are_left_alone(mutants):
     assert mutants("def f():\n return cast('A', b)\n g('c')", "string") == []
+
+
+def test_the_message_of_an_assert_is_left_alone(mutants):
+    assert mutants("assert f(41), g(1)", "number") == ["assert f(42), g(1)"]
+
+
+@pytest.mark.parametrize("always", ["True", "1"])
+def test_the_else_of_a_test_that_always_holds_is_left_alone(mutants, always):
+    code = f"if {always}: a = 41\nelse: a = 7"
+    assert mutants(code, "number") == [code.replace("41", "42")]
+
+
+def test_an_ignored_call_is_not_dropped_as_a_decorator(mutants):
+    code = "@metrics.timed('a')\ndef f(): g()"
+    assert mutants(code, "decorator", ignore_calls=["metrics.*"]) == []
 
 
 def test_ignored_calls_are_neither_changed_nor_dropped(mutants):
@@ -79,6 +102,7 @@ def test_ignored_calls_are_neither_changed_nor_dropped(mutants):
         "@a(1)\ndef f(b=2):  # pragma: no mutate block\n return 3\nc = 41",
         "def f(a=41):\n # pragma: no mutate block\n b = 1\n return 2",
         "def f():\n a = 41\n # pragma: no mutate: block\n b = 1\n return 2",
+        "def f():\n # pragma: no mutate block\n b = 1\nc = 41",
         "if a + 1:  # pragma: no mutate block\n b = 2\nelse:\n b = 41",
         "try: a = 41\nexcept E:  # pragma: no mutate block\n a = 1",
         "# pragma: no mutate start\na = 1\nb = 2\n# pragma: no mutate end\nc = 41",

@@ -68,6 +68,12 @@ def test_a_mutant_has_its_name_its_function_and_the_matched_node_as_site(load):
         ("x = a[1,] + a[1]", "a[1]"),
         ("x = 1.0 + 1 + True", "1"),
         ("x = f(a for a in b)", "a for a in b"),
+        ("x = {a: 1}", "a"),
+        ("def a(): return a", "a"),
+        ("x = u'a'", "'a'"),
+        ("if a:\n\tf()", "if a:\n  f()"),
+        ("if a: f()\nif a: f(); g()", "if a: f()"),
+        ("if a: f()", "# why\n  \n  if a:\n    f()"),
     ],
 )
 def test_find_goes_by_structure(rewrite, code, find):
@@ -87,6 +93,9 @@ def test_find_goes_by_structure(rewrite, code, find):
         ("f(a)", "a", "b, c", "f((b, c))"),
         ("x = (a, b)", "a, b", "(b, a)", "x = (b, a)"),
         ("x = [a for a in b]", "b", "c if d else e", "x = [a for a in (c if d else e)]"),
+        ("x = a if b else c", "a", "d if e else f", "x = (d if e else f) if b else c"),
+        ("x = a if b else c", "c", "d if e else f", "x = a if b else d if e else f"),
+        ("x = [a]if b else c", "[a]", "d_", "x = d_ if b else c"),
         ("x = a + 1", "a", "b  # why", "x = b + 1"),
         ("if[a]: f()", "[a]", "b", "if b: f()"),
     ],
@@ -104,6 +113,9 @@ def test_an_expression_keeps_its_meaning_in_its_new_place(rewrite, code, find, r
         ("if a:\n\tf()\n", "f()", "if b:\n    g()\n", "if a:\n\tif b:\n\t\tg()\n"),
         ("if a: f(); g()\n", "f()", "b = 1\nc = 2", "if a: b = 1; c = 2; g()\n"),
         ("if a: f(); g()\nif a:\n  h()", "f()", "if b: c", "if a:\n  if b: c\n  g()\nif a:\n  h()"),
+        ("f(); g()\n", "g()", "h()\nif b: c", "f()\nh()\nif b: c\n"),
+        ("if a:\n  f(); g()\n", "f()", "if b:\n    c", "if a:\n  if b:\n    c\n  g()\n"),
+        ("if a:\n  if b: f()\n", "f()", "if c:\n d", "if a:\n  if b:\n    if c:\n      d\n"),
         ("f(); g()\n", "g()", "if b: c", "f()\nif b: c\n"),
         ("if a:\n  f()\ng()", "    if a: f()\n", "f()", "f()\ng()"),
         ("a = 1\nb = 2", "a = 1\n    b = 2", "c = 3", "c = 3"),
@@ -129,6 +141,32 @@ def test_function_narrows_the_search(rewrite):
     assert rewrite(RULES, function="Clock.tick", find="1", replace="2").endswith("return 2\n")
 
 
+def test_a_method_needs_no_class_if_only_one_has_its_name(rewrite):
+    code = "class A:\n def f(self): g()\n"
+    assert rewrite(code, function="f", replace="h()") == code.replace("g()", "h()")
+
+
+def test_overloads_do_not_count_as_definitions(rewrite):
+    code = "@overload\ndef f(a: int): ...\ndef f(a): g()\n"
+    assert rewrite(code, function="f", replace="h()") == code.replace("g()", "h()")
+
+
+@pytest.mark.parametrize(
+    ("code", "function"), [("def f():\n def g(): pass", "f"), ("def g(): pass", "g")]
+)
+def test_a_replaced_definition_belongs_to_the_function_around_it_if_any(load, code, function):
+    [bug] = load(HEAD + keys(find="def g(): pass", replace="g = None"), code)
+    assert bug.function == function
+
+
+@pytest.mark.parametrize(
+    ("replace", "about"), [("g()", "`f()` became `g()`"), ("", "`f()` was dropped")]
+)
+def test_without_about_a_mutant_describes_its_edit(load, replace, about):
+    [bug] = load(HEAD + keys(find="f()", replace=replace), "f()\n")
+    assert bug.about == about
+
+
 def test_each_edit_is_matched_against_the_original_and_may_name_its_own_file(load, save):
     save("LIMIT = 1\n", "pkg/other.py")
     edits = [
@@ -149,19 +187,40 @@ def test_a_file_saved_on_windows_gives_the_same_mutants(load):
 GOOD = keys(find='"over"', replace="None")
 
 
+def test_a_path_may_have_backslashes(load, save):
+    save(RULES, "pkg/m.py")
+    [bug] = load(HEAD.replace('"m.py"', r"'pkg\m.py'") + GOOD)
+    assert bug.files == ["pkg/m.py"]
+
+
+def test_a_file_given_without_its_folder_is_suggested(load, save):
+    save(RULES, "src/pkg/rules.py")
+    save(RULES, "src/rule.py")
+    with pytest.raises(UsageError, match=r"Did you mean `src/pkg/rules\.py`"):
+        load(HEAD.replace("m.py", "rules.py") + GOOD)
+
+
 @pytest.mark.parametrize(
     ("toml", "message"),
     [
         ("[[mutant]\n", "not valid TOML.*line 1"),
         (b"# \xe9\n", "1: not UTF-8"),
+        (b"\n# \xe9\n", "2: not UTF-8"),
+        pytest.param("a = " + "[" * 5000, "not valid TOML", id="nested"),
         ("[[mutants]]\n", "unknown key `mutants`. Did you mean `mutant`"),
         ("[mutant]\n", r"Begin each with \[\[mutant\]\]"),
         ("[[mutant]]\n" + GOOD, "mutant 1: it needs a `name`"),
         (HEAD + GOOD + "fucntion = 'f'", "'bug': unknown key `fucntion`. Did you mean `function`"),
+        (HEAD + GOOD + "xyz = 'f'", "unknown key `xyz`.\n"),
+        (HEAD.replace("bug", r"a\nb") + GOOD, "`name` on one line"),
+        (HEAD.replace("bug", "bug ") + GOOD, "`name` on one line"),
         (HEAD + "find = 1", "`find` must be a string"),
         (HEAD + keys(find="a"), "`replace` is missing"),
         (HEAD + keys(replace="a"), "neither `find` nor `function`"),
         (HEAD + GOOD + "[[mutant.edit]]\n" + GOOD, "both its own"),
+        (HEAD + keys(find="a") + "[[mutant.edit]]\n" + GOOD, "both its own"),
+        (HEAD + "[[mutant.edit]]\n".join(["", GOOD, keys(find="", replace="")]), "edit 2: `find`"),
+        (HEAD.replace("m.py", r"pkg\new.py") + GOOD, "forward slashes"),
         (HEAD + GOOD + HEAD + GOOD, "bugs.toml already has that name"),
         (HEAD.replace("m.py", "mm.py") + GOOD, "no file mm.py. Did you mean `m.py`"),
         (HEAD.replace("m.py", "../m.py") + GOOD, "outside the project"),
@@ -173,9 +232,11 @@ GOOD = keys(find='"over"', replace="None")
             HEAD + keys(function="advance", find="head in state.snake", replace="a"),
             r"matches nothing in advance\(\).\n  Closest, at m.py:3:  head in state.body\n",
         ),
-        (HEAD + keys(find="1", replace="2"), "matches 3 times in m.py, at m.py:5, 11, 14"),
+        (HEAD + keys(find="1", replace="2"), "3 times in m.py, at m.py:5, 11, 14.*`function`"),
         (HEAD + keys(find="", replace="2"), "`find` is empty"),
         (HEAD + keys(find="if a:", replace="2"), "`find` does not parse"),
+        (HEAD + keys(find="  a\nelse:\n c", replace=""), "indented less than the first"),
+        (HEAD + keys(find="(b): int = 2", replace=""), "`find` does not parse.*libcst"),
         (HEAD + keys(find='"over"', replace="a +"), "`replace` does not parse"),
         (HEAD + keys(find='"over"', replace=""), "`replace` is not an expression"),
         (HEAD + keys(find="return state", replace="break"), "does not compile: 'break' outside"),

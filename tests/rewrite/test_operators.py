@@ -1,7 +1,7 @@
 import pytest
 
 from mutator.mutation import apply_edits
-from mutator.rewrite.generated import OPERATORS
+from mutator.rewrite.generated import OPERATORS, generate
 from mutator.rewrite.tree import Tree
 
 EXAMPLES = [
@@ -35,6 +35,7 @@ def test_every_operator_has_its_own_name_an_example_and_a_row_in_the_manual(pyte
     [
         ("condition", "if(a):f()", "if True:f()"),
         ("operand", "if(a)and b:f()", "if b:f()"),
+        ("condition", "x = a if(b)else c", "x = a if True else c"),
         ("negation", "x = a if not(b)else c", "x = a if (b)else c"),
         ("arithmetic", "x = -a ** b", "x = -(a * b)"),
         ("bound", "x = a[0 ** b:0]", "x = a[0 ** b:-1]"),
@@ -54,3 +55,49 @@ def test_every_operator_has_its_own_name_an_example_and_a_row_in_the_manual(pyte
 )
 def test_an_edit_fits_its_surroundings(mutants, operator, before, after):
     assert after in mutants(before, operator)
+
+
+@pytest.mark.parametrize(
+    ("operator", "before", "after"),
+    [
+        ("bound", "range(5)", ["range(1, 5)", "range(4)", "range(6)"]),
+        ("bound", "range(2, 5)", ["range(3, 5)", "range(2, 4)", "range(2, 6)"]),
+        ("bound", "range(a, *b)", []),
+        ("bound", "a[None:None]", []),
+        ("pair", "a.split(b, maxsplit=c)", ["a.rsplit(b, maxsplit=c)"]),
+        ("unwrap", "a = b.replace(c, d)", ["a = b"]),
+        ("unwrap", "a = title(b), b.pop()", []),
+        ("argument", "f(a + b)", []),
+        ("arithmetic", "a @ b", ["a * b"]),
+        ("operand", "a and b and a", ["b and a", "a and a", "a and b"]),
+        ("number", "a if 7 else b", []),
+        ("number", "7 if a else b", ["8 if a else b"]),
+        ("string", "match a:\n case _ if 'b': f()", []),
+        ("return", "def f(): g(); yield from a; return", []),
+        ("statement", "def f():\n if a: return\n b = c", ["def f():\n if a: pass\n b = c"]),
+    ],
+)
+def test_an_operator_makes_these_mutants_and_no_others(mutants, operator, before, after):
+    assert sorted(mutants(before, operator)) == sorted(after)
+
+
+@pytest.mark.parametrize("kind", [int, float, str, bytes, list, dict, set])
+def test_a_body_also_returns_the_empty_value_of_its_annotation(mutants, kind):
+    returned = []
+    for text in mutants(f"def f() -> {kind.__name__}: return g()", "body"):
+        exec(text, scope := {})
+        returned.append(repr(scope["f"]()))
+    assert returned == ["None", repr(kind())]
+
+
+@pytest.mark.parametrize(
+    ("operator", "code", "about"),
+    [
+        ("keyword", "f(ab=c)", "`ab=c` was dropped"),
+        ("unwrap", "x = a.strip() + b", "`.strip()` was dropped"),
+        ("bound", "a[b:]", "`b` became `b + 1`"),
+        ("string", "x = ''", "`''` became `'XX'`"),
+    ],
+)
+def test_a_mutant_quotes_the_code_that_it_changes(save, operator, code, about):
+    assert about in [each.about for each in generate(save(code)) if each.operator == operator]
