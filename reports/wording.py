@@ -13,7 +13,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from mutator.analysis.grid import Function
 from mutator.analysis.odds import TOLERATED_MISS, sureness
 from mutator.analysis.ranking import Standing, without_parameters
-from mutator.analysis.score import Score, score
+from mutator.analysis.score import SURVIVING, Score, score
 from mutator.analysis.suite import Suite
 from mutator.analysis.verdicts import is_lone_shard
 from mutator.matrix import (
@@ -327,7 +327,7 @@ def catch_summary(cell: Cell, names: Mapping[str, str]) -> str:
 
 def status_reason(mutant: Mutant, names: Mapping[str, str] | None = None) -> str:
     """What became of any mutant, in a sentence."""
-    if mutant.status in ("survived", "not_reached"):
+    if mutant.status in SURVIVING:
         return survivor_reason(mutant, names)
     fallback = "no property could pass or fail on it." if mutant.status == "error" else ""
     note = mutant.note or fallback

@@ -3,6 +3,7 @@
 from msgspec.structs import replace
 
 from mutator.analysis.grid import Grid
+from mutator.analysis.score import CAUGHT
 from mutator.matrix import Matrix, Mutant, Property, Status, Verdict
 
 # Only the trial can know these; no cell overrules them.
@@ -48,7 +49,7 @@ def _conclude_mutant(grid: Grid, index: int) -> Mutant:
         return mutant
     status = _status(grid, index)
     if mutant.status == "accepted":
-        if status not in ("killed", "timeout"):
+        if status not in CAUGHT:
             return mutant
         mutant = replace(mutant, note="")
     if status == "survived":

@@ -5,6 +5,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from mutator.accepted import ACCEPTED_FILE, Entry, accept
+from mutator.analysis.score import CAUGHT
 from mutator.catalogue import load_catalogue
 from mutator.cli.names import the_one
 from mutator.cli.terminal import say
@@ -29,7 +30,7 @@ def accept_mutant(root: Path, out: Path, name: str, reason: str) -> None:
     by_id = {mutation.id: mutation for mutation in catalogue.mutations}
     mutation = by_id[the_one(name, list(by_id), "mutant")]
     statuses = {mutant.id: mutant.status for mutant in last.mutants} if last else {}
-    if statuses.get(mutation.id) in ("killed", "timeout"):
+    if statuses.get(mutation.id) in CAUGHT:
         raise UsageError(
             f"{mutation.id} was caught in the last run, so it is not equivalent. "
             "`mutator show` gives the counterexample."

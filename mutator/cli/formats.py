@@ -1,6 +1,7 @@
 """Finds report formats through the `mutator.reports` entry points, so others can add theirs."""
 
 from importlib.metadata import entry_points
+from pathlib import Path
 from typing import Protocol
 
 from mutator.errors import UsageError
@@ -21,3 +22,9 @@ def load_formats(*names: str) -> dict[str, Format]:
                 f"--format {name!r}: no such format. Choose from {', '.join(sorted(known.names))}."
             )
     return {name: known[name].load() for name in names}
+
+
+def formats_in(out: Path) -> dict[str, Format]:
+    """Those that a run has written into this folder."""
+    known = load_formats(*entry_points(group="mutator.reports").names)
+    return {name: report for name, report in known.items() if (out / report.FILENAME).exists()}

@@ -5,8 +5,9 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from mutator.analysis.score import SURVIVING
 from mutator.catalogue import cores, load_catalogue
-from mutator.cli.formats import load_formats
+from mutator.cli.formats import formats_in
 from mutator.cli.names import the_one
 from mutator.cli.publish import save
 from mutator.cli.terminal import emit, look, progress, say
@@ -21,7 +22,7 @@ from mutator.store import MATRIX_FILE, Store, open_store
 from mutator.trial.plan import Plan
 from mutator.trial.progress import Silent
 from mutator.trial.showing import show_on_terminal
-from mutator.trial.trial import open_trial
+from mutator.trial.trial import Trial, open_trial
 
 
 def explain(root: Path, out: Path, name: str, *, effort: int, jobs: int | None) -> int:
@@ -29,14 +30,15 @@ def explain(root: Path, out: Path, name: str, *, effort: int, jobs: int | None) 
     with open_store(out, say) as store:
         matrix = load(out / MATRIX_FILE)
         mutant = _find(matrix, name)
-        if mutant.status in ("survived", "not_reached"):
+        if mutant.status in SURVIVING:
             plan, mutation = _restage(root, out, matrix, mutant, store)
             plan = dataclasses.replace(plan, jobs=jobs or cores())
             with progress() as shown, open_trial(plan, shown) as trial:
+                _refuse_changed_tests(trial, matrix)
                 inquiry = Inquiry(trial, matrix, [mutation], effort)
                 inquiry.explain([mutant.id])
             matrix = inquiry.matrix
-            save(matrix, out, load_formats("html"))
+            save(matrix, out, formats_in(out))
         else:
             say(f"{mutant.id} is no survivor, so there is nothing to find out.")
     emit(show_mutant(matrix, mutant.id, **look()))
@@ -68,6 +70,18 @@ def replay(root: Path, out: Path, name: str, prop: str | None, *, pdb: bool) -> 
         )
     say(f"Outcome: {result.ending}. {result.failure if result.died else ''}".strip())
     return 0
+
+
+def _refuse_changed_tests(trial: Trial, matrix: Matrix) -> None:
+    """That the mutant survived is known only of the properties as they were."""
+    before = {(prop.id, prop.source) for prop in matrix.properties}
+    passed = {(prop.id, prop.source) for prop in matrix.properties if not prop.unusable}
+    now = {(subject.item.id, subject.item.source) for subject in trial.baseline.usable}
+    if changed := (now - before) | (passed - now):
+        raise UntrustedError(
+            f"{min(changed)[0]}: is new, edited, gone or failing since the last run. "
+            "`mutator run` again."
+        )
 
 
 def _find(matrix: Matrix, name: str) -> Mutant:

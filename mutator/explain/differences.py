@@ -10,9 +10,9 @@ from typing import NamedTuple
 from mutator.trial.messages import Call
 from mutator.trial.worker.snapshot import BUILD, OPAQUE
 
-Traces = Mapping[int, Sequence[Call]]  # by property
+Calls = Mapping[int, Sequence[Call]]  # by property
 
-RESULT = "result"  # the name of a call's value in a path such as `result[0].score`
+RESULT = "__result__"  # a call's value, in a path such as `__result__[0].score`; no argument's name
 _INDEX = re.compile(r"\[\d+\]")
 
 
@@ -27,7 +27,7 @@ class Comparison(NamedTuple):
     differences: list[Difference]
 
 
-def compare(original: Traces, mutant: Traces, again: Traces) -> Comparison:
+def compare(original: Calls, mutant: Calls, again: Calls) -> Comparison:
     """Whatever differs between two runs of the original is noise: a time, an id, a random value."""
     noise: set[str] = set()
     for first, second in _pairs(original, again):
@@ -95,7 +95,7 @@ def _wraps_a_container(node: ast.Call) -> bool:
     return holds and ast.unparse(node.func) != OPAQUE
 
 
-def _pairs(first: Traces, second: Traces) -> Iterator[tuple[Call, Call]]:
+def _pairs(first: Calls, second: Calls) -> Iterator[tuple[Call, Call]]:
     """The nth call of one example with the nth of the same example."""
     for prop, calls in first.items():
         theirs = dict(_numbered(second.get(prop, ())))

@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 
 from msgspec.structs import replace
 
+from mutator.analysis.score import SURVIVING
 from mutator.matrix import CATCHES, Cell, Explanation, Matrix, Mutant, Odds, Why
 from mutator.mutation import Mutation
 from mutator.trial.baseline import record_more
@@ -28,7 +29,7 @@ class Inquiry:
         survivors = [
             mutant
             for mutant in self.matrix.mutants
-            if mutant.status in ("survived", "not_reached") and (ids is None or mutant.id in ids)
+            if mutant.status in SURVIVING and (ids is None or mutant.id in ids)
         ]
         if not survivors:
             return
@@ -104,7 +105,7 @@ class Inquiry:
     def _lucky_kill(self, bench: Bench, mutation: Mutation, more: list[Subject]) -> Cell | None:
         results = self._try(bench, mutation, more, shrink=True)
         caught = {index: result for index, result in results.items() if result.ending in CATCHES}
-        cells = self._trial.evidence.gather(bench, mutation.id, caught).cells.values()
+        cells = self._trial.evidence.gather(bench, mutation.id, more, caught).cells.values()
 
         def strength(cell: Cell) -> tuple[int, float]:
             odds = cell.odds.caught / max(cell.odds.tried, 1) if cell.odds else 0

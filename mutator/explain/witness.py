@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator
 from mutator.matrix import Witness
 from mutator.trial.messages import Call
 from mutator.trial.worker.snapshot import BUILD, OPAQUE
-from mutator.trial.worker.text import printable
+from mutator.trial.worker.text import storable
 
 from .differences import RESULT, Difference, after, leaves
 
@@ -38,7 +38,7 @@ def describe(difference: Difference, test: str) -> Witness:
     else:
         changed = [name for name, _ in original.left if any(_root(path) == name for path in paths)]
         texts = [_outcome(side, changed, paths) for side in (original, mutant)]
-    call, first, second = (printable(text, _LONGEST_TEXT) for text in (call, *texts))
+    call, first, second = (storable(text, _LONGEST_TEXT) for text in (call, *texts))
     return Witness(call=call, original=first, mutant=second, test=test)
 
 
@@ -51,6 +51,9 @@ def call_text(call: Call, *, by_name: Collection[str] = ()) -> str:
         for form, value in call.arguments
         if not (form.startswith("*") and value in ("()", "{}"))
     ]
+    owner, _, method = name.rpartition(".")
+    if owner and method.startswith("__") and not method.endswith("__"):  # a private name
+        name = f"{owner}._{owner.rpartition('.')[2].lstrip('_')}{method}"
     if name.endswith((".__init__", ".__new__")):
         name, arguments = name.rpartition(".")[0], arguments[1:]
     elif arguments and arguments[0][0] == "cls" and "." in name:
@@ -68,7 +71,7 @@ def candidate_tests(difference: Difference, imports: Imports) -> Iterator[str]:
     """The plainest first. Only running one both ways shows whether it is any good."""
     call = difference.original
     module, _, name = call.callee.partition(":")
-    if "<" in name or any(f"{OPAQUE}(" in value for _, value in call.arguments or ()):
+    if not _is_writable(call):
         return
     for body in _bodies(difference):
         test_name = re.sub(r"\W+", "_", name.replace("__", "")).strip("_").lower()
@@ -78,6 +81,20 @@ def candidate_tests(difference: Difference, imports: Imports) -> Iterator[str]:
                 yield _with_imports(source, {*imports, (module, name.partition(".")[0])}, module)
             except SyntaxError:
                 continue
+
+
+def call_source(call: Call, imports: Imports) -> str | None:
+    """Code that makes the call again, and keeps its value in `result`."""
+    module, _, name = call.callee.partition(":")
+    if not _is_writable(call):
+        return None
+    needed = {*imports, (module, name.partition(".")[0])}
+    return _with_imports(f"result = {call_text(call)}\n", needed, module)
+
+
+def _is_writable(call: Call) -> bool:
+    is_opaque = any(f"{OPAQUE}(" in value for _, value in call.arguments or ())
+    return "<" not in call.callee and not is_opaque
 
 
 def _bodies(difference: Difference) -> Iterator[list[str]]:
@@ -97,6 +114,9 @@ def _bodies(difference: Difference) -> Iterator[list[str]]:
             expected = ast.unparse(ast.Tuple(error.args))
             caught = [f"{raises} as caught:", f"    {invocation}"]
             yield [*setup, *caught, f"assert caught.value.args == {expected}"]
+            for keyword in error.keywords:
+                check = f"assert caught.value.{keyword.arg} == {ast.unparse(keyword.value)}"
+                yield [*setup, *caught, check]
             continue
         root = _root(paths[0]) if paths else RESULT
         whole = after(call)[root]
@@ -121,6 +141,7 @@ def _invocations(call: Call, text: str) -> Iterator[str]:
         count = leaves(RESULT, call.value)[f"len({RESULT})"]
         yield f"list({text})"
         yield f"list(itertools.islice({text}, {count}))"
+        yield f"list({text.replace('(', '.__wrapped__(', 1)})"
         return
     yield text
     if call.arguments is not None:
@@ -128,6 +149,7 @@ def _invocations(call: Call, text: str) -> Iterator[str]:
         head, _, rest = text.partition("(")
         yield f"{head}.{'fget' if len(call.arguments) == 1 else 'fset'}({rest}"
         yield f"asyncio.run({text})"
+        yield f"{head}.__wrapped__({rest}"
         if call.ending == "raised":
             yield f"list({text})"
 
@@ -137,6 +159,8 @@ def _checks(path: str, value: str) -> Iterator[str]:
     yield f"assert {path} {'is' if is_singleton else '=='} {value}"
     if not is_singleton:
         yield f"assert repr({path}) == repr({value})"  # 1 and 1.0, or nan
+    if value.startswith("["):
+        yield f"assert sorted({path}) == sorted({value})"  # the order may be a set's
 
 
 def _with_imports(source: str, imports: Imports, module: str) -> str:

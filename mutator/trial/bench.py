@@ -44,10 +44,17 @@ class Bench:
     @cached_property
     def original_apart(self) -> Stage:
         """The original again, in an interpreter with other addresses."""
+        return self._original_again("apart")
+
+    @cached_property
+    def original_rehashed(self) -> Stage:
+        """The original as a plain pytest run would have it, with another order in its sets."""
+        return self._original_again("rehashed")
+
+    def _original_again(self, start: Start) -> Stage:
         load = Load(self._probes, writable=self.baseline.writable)
-        return Stage(
-            self.launcher, self.baseline, Host(self.launcher, load, UNHURRIED, start="apart")
-        )
+        host = Host(self.launcher, load, UNHURRIED, start=start)
+        return Stage(self.launcher, self.baseline, host)
 
     def with_mutant(self, mutation: Mutation, site: Site, work: Callable[[Stage], T]) -> T:
         load = Load(self._probes, mutation.edits, writable=self.baseline.writable)

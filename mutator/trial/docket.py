@@ -59,7 +59,7 @@ class Docket:
                 judgement = Judgement(broke_import=str(error))
             else:
                 self.cells_run += len(tried.results)
-                evidence = self._trial.evidence.gather(bench, mutation.id, tried.results)
+                evidence = self._trial.evidence.gather(bench, mutation.id, missing, tried.results)
                 judgement.cells |= evidence.cells
                 judgement.drawings |= evidence.drawings
                 judgement.strayed |= tried.import_hits - self._at_import

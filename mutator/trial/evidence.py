@@ -1,7 +1,7 @@
 """Turns results into cells, trying each new counterexample on the original program first."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from mutator.digests import digest
@@ -23,22 +23,24 @@ class Evidence:
     """Shared by the workers, since many mutants shrink to the same example."""
 
     def __init__(self) -> None:
-        self._on_original: dict[tuple[int, int, Draws | int], Result] = {}
+        self._on_original: dict[tuple[str, int, Draws | int], Result] = {}
 
-    def gather(self, bench: Bench, mutant: str, results: Mapping[int, Result]) -> Gathered:
-        subjects = bench.baseline.subjects
+    def gather(
+        self, bench: Bench, mutant: str, tried: Iterable[Subject], results: Mapping[int, Result]
+    ) -> Gathered:
+        subjects = {subject.index: subject for subject in tried}
         draw = bench.draws_pictures
         jobs: list[tuple[Subject, Job]] = [
             (subjects[index], Repeat(example.search, example.draws))
             for index, result in results.items()
             if (example := result.counterexample)
             and _needs_original(result, example, draw)
-            and (index, example.search, example.draws) not in self._on_original
+            and (subjects[index].recording, example.search, example.draws) not in self._on_original
         ]
         settings = Run(LONG, draw=draw, direct=not bench.plan.reference)
-        for (_, job), outcome in zip(jobs, bench.original.run(jobs, lambda: settings), strict=True):
+        for (_, job), answer in zip(jobs, bench.original.run(jobs, lambda: settings), strict=True):
             assert isinstance(job, Repeat)
-            self._on_original[outcome.subject.index, job.search, job.draws] = outcome.result
+            self._on_original[answer.subject.recording, job.search, job.draws] = answer.result
         gathered = Gathered({}, {}, {})
         for index, result in results.items():
             if result.ending != "passed":
@@ -48,7 +50,7 @@ class Evidence:
     def _cell(self, subject: Subject, mutant: str, result: Result, gathered: Gathered) -> Cell:
         assert result.ending != "passed"
         example = result.counterexample or Counterexample(-1, (), {})
-        original = self._on_original.get((subject.index, example.search, example.draws))
+        original = self._on_original.get((subject.recording, example.search, example.draws))
         real_bug = picture = None
         if original:
             seen, gathered.hits[subject.index] = original.counterexample, original.hits

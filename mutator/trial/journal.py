@@ -18,14 +18,22 @@ class Traces(NamedTuple):
     changed: tuple[tuple[str, str], ...] = ()  # each with its backup, if it has one
     ports: tuple[str, ...] = ()
     spawned: bool = False
+    moved: tuple[tuple[str, str], ...] = ()  # from and to
 
     @staticmethod
     def joined(parts: "list[Traces]") -> "Traces":
+        """What one part removed and a later one made again was there before them."""
+        created: list[str] = []
+        old: set[str] = set()
+        for part in parts:
+            created += [path for path in part.created if path not in old]
+            old.update(path for path, _ in part.changed)
         return Traces(
-            tuple(path for part in parts for path in part.created),
+            tuple(created),
             tuple(change for part in parts for change in part.changed),
             tuple(port for part in parts for port in part.ports),
             any(part.spawned for part in parts),
+            tuple(move for part in parts for move in part.moved),
         )
 
     @property
@@ -48,8 +56,10 @@ def take_traces(home: Path) -> Traces:
     with suppress(EOFError):
         while True:
             notes.append(marshal.load(stream))
+    first = {path: kind for kind, path, _ in reversed(notes)}  # a subprocess takes its own notes
     return Traces(
-        created=tuple(path for kind, path, _ in notes if kind == "created"),
+        created=tuple(path for kind, path, _ in notes if kind == first[path] == "created"),
+        moved=tuple((old, new) for kind, old, new in notes if kind == "moved"),
         changed=tuple((path, backup) for kind, path, backup in notes if kind == "changed"),
         ports=tuple(port for kind, port, _ in notes if kind == "port"),
         spawned=any(kind == "spawned" for kind, _, _ in notes),
@@ -64,8 +74,17 @@ def undo(traces: Traces) -> None:
                 shutil.copy2(backup, path)
                 os.unlink(backup)
     restored = {path for path, backup in traces.changed if backup}.difference(traces.created)
+    origins: dict[str, str] = {}
+    for old, new in traces.moved:
+        origins[new] = origins.pop(old, old)
+    replaceable = restored.union(traces.created)
+    only_copies = {new: old for new, old in origins.items() if old not in replaceable}
+    for new, old in only_copies.items():
+        if not os.path.lexists(old):
+            with suppress(OSError):
+                os.rename(new, old)
     for path in reversed(traces.created):
-        if path not in restored:
+        if path not in restored and path not in only_copies:
             with suppress(OSError):
                 os.rmdir(path) if os.path.isdir(path) else os.unlink(path)
 

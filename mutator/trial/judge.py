@@ -9,7 +9,7 @@ from mutator.mutation import Mutation
 from .bench import Bench
 from .layout import Site
 from .messages import Job, Patience, Replay, Result, Run
-from .stage import LONG, USUAL, Outcome, Stage
+from .stage import LONG, USUAL, Answer, Stage
 from .subjects import Baseline, Subject
 
 # Once a mutant is known to hang, its other properties share this much waiting between them.
@@ -92,61 +92,61 @@ class _Hearing:
         self._whole: set[int] = set()  # the properties that must run all their examples
 
     def hear(self, subjects: list[Subject]) -> dict[int, Result]:
-        outcomes = list(self._run(subjects, alone=False))
-        doubted = [outcome for outcome in self._to_confirm(outcomes) if not self._repeats(outcome)]
+        answers = list(self._run(subjects, alone=False))
+        doubted = [answer for answer in self._to_confirm(answers) if not self._repeats(answer)]
         # A wide fixture is torn down once, so its failure fell on one property only.
-        shared_teardown = len(outcomes) > 1 and any(o.result.in_teardown for o in outcomes)
+        shared_teardown = len(answers) > 1 and any(o.result.in_teardown for o in answers)
         if doubted or shared_teardown:
-            outcomes = [self._steady(outcome) for outcome in self._run(subjects, alone=True)]
-        results = {outcome.subject.index: outcome.result for outcome in outcomes}
+            answers = [self._steady(answer) for answer in self._run(subjects, alone=True)]
+        results = {answer.subject.index: answer.result for answer in answers}
         for subject, result, alone in doubted:
             subject.suspect = True
             if alone and subject.index in results:
                 results[subject.index] = _flaky(result)
         return results
 
-    def _run(self, subjects: list[Subject], *, alone: bool) -> Iterator[Outcome]:
+    def _run(self, subjects: list[Subject], *, alone: bool) -> Iterator[Answer]:
         jobs: list[tuple[Subject, Job]] = [(subject, self._job) for subject in subjects]
-        for outcome in self._stage.run(jobs, lambda: self._settings, alone=alone):
-            subject, result, was_alone = outcome
+        for answer in self._stage.run(jobs, lambda: self._settings, alone=alone):
+            subject, result, was_alone = answer
             if result.ending == "timeout" and not (self._hangs or result.proven):
                 result = self._alone(subject, self._job)
                 self._hangs = result.ending == "timeout"
                 patience = self._once_hung if self._hangs else LONG
                 self._settings = self._settings._replace(patience=patience)
-                outcome = Outcome(subject, result, True)
+                answer = Answer(subject, result, True)
             elif result.died and result.ending == "crashed" and not was_alone:
-                outcome = Outcome(subject, self._alone(subject, self._job), True)
+                answer = Answer(subject, self._alone(subject, self._job), True)
             elif result.left_out_too_much and result.ending == "passed":
                 self._whole.add(subject.index)
-                outcome = Outcome(subject, self._alone(subject, self._job), True)
-            yield outcome
-            if self._settings.first_kill and outcome.result.ending in CATCHES:
+                answer = Answer(subject, self._alone(subject, self._job), True)
+            yield answer
+            if self._settings.first_kill and answer.result.ending in CATCHES:
                 return
 
-    def _to_confirm(self, outcomes: list[Outcome]) -> list[Outcome]:
+    def _to_confirm(self, answers: list[Answer]) -> list[Answer]:
         """The kills that the mutant's status or a property's verdict would rest on."""
-        kills = [outcome for outcome in outcomes if outcome.result.ending in ("killed", "crashed")]
-        safe = len(kills) > 1 and any(outcome.alone for outcome in kills)
+        kills = [answer for answer in answers if answer.result.ending in ("killed", "crashed")]
+        safe = len(kills) > 1 and any(answer.alone for answer in kills)
         return [
-            outcome
-            for number, outcome in enumerate(kills)
+            answer
+            for number, answer in enumerate(kills)
             if (number == 0 and not safe)
-            or outcome.result.in_doubt
-            or (outcome.result.ending == "killed" and not outcome.subject.confirmed)
+            or answer.result.in_doubt
+            or (answer.result.ending == "killed" and not answer.subject.confirmed)
         ]
 
-    def _repeats(self, outcome: Outcome) -> bool:
-        again = self._alone(outcome.subject, self._job._replace(shrink=False, odds=False))
-        repeats = again.ending == outcome.result.ending
-        outcome.subject.confirmed |= repeats and again.ending == "killed"
+    def _repeats(self, answer: Answer) -> bool:
+        again = self._alone(answer.subject, self._job._replace(shrink=False, odds=False))
+        repeats = again.ending == answer.result.ending
+        answer.subject.confirmed |= repeats and again.ending == "killed"
         return repeats
 
-    def _steady(self, outcome: Outcome) -> Outcome:
-        if outcome.result.ending in ("killed", "crashed") and not self._repeats(outcome):
-            outcome.subject.suspect = True
-            return outcome._replace(result=_flaky(outcome.result))
-        return outcome
+    def _steady(self, answer: Answer) -> Answer:
+        if answer.result.ending in ("killed", "crashed") and not self._repeats(answer):
+            answer.subject.suspect = True
+            return answer._replace(result=_flaky(answer.result))
+        return answer
 
     def _alone(self, subject: Subject, job: Replay) -> Result:
         if subject.index in self._whole:

@@ -32,7 +32,8 @@ from .worker.board import Board
 _WORKER = f"{__package__}.worker"
 # How a process comes to be: forked if possible, or else as a new interpreter that is there to be
 # forked in turn, one that runs tests itself, or one that does so on the user's terminal.
-Start = Literal["fork", "apart", "fresh", "interactive"]
+# "rehashed" is "apart" with another order in its sets.
+Start = Literal["fork", "apart", "rehashed", "fresh", "interactive"]
 
 _LEAST_FREE_BYTES = 1 << 18
 UNHURRIED = Limits(cpu=600, blocked=600)
@@ -144,7 +145,7 @@ class Launcher:
             "HYPOTHESIS_STORAGE_DIRECTORY": str(self.home / "hypothesis"),
             "MUTATOR_WORKER": str(self.number),
             "PYTEST_XDIST_WORKER": f"gw{self.number}",  # which many suites already name things by
-            "PYTHONHASHSEED": str(int.from_bytes(seed[:4])),
+            "PYTHONHASHSEED": str(int.from_bytes(seed[4:8] if start == "rehashed" else seed[:4])),
             **dict.fromkeys(("TMPDIR", "TEMP", "TMP"), temporary),
         }
         shown = start == "interactive"
@@ -175,7 +176,7 @@ class Launcher:
             raise Died("exit", f"Python did not start:\n{self._log()}") from None
         finally:
             accepted.set()
-        forks = self.forks and start in ("fork", "apart")
+        forks = self.forks and start in ("fork", "apart", "rehashed")
         process.send(self._setup._replace(forks=forks, interactive=shown))
         return process
 

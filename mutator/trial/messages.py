@@ -181,13 +181,20 @@ class Inspect(NamedTuple):
     file: str
 
 
+class CallByName(NamedTuple):
+    """Make calls as a caller would, through the function's decorators. It runs no test."""
+
+    calls: tuple[tuple[Call, str], ...]  # each with the module-level code that sets `result`
+
+
 class TryTest(NamedTuple):
     """Run the source of a test function, in place of the task's own."""
 
     source: str
 
 
-Job = Record | Replay | Repeat | Inspect | TryTest
+Errand = Inspect | CallByName | TryTest
+Job = Record | Replay | Repeat | Errand
 
 
 class Task(NamedTuple):

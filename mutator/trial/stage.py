@@ -21,7 +21,7 @@ class CannotSwap(Exception):
     """The mutant has to be collected afresh."""
 
 
-class Outcome(NamedTuple):
+class Answer(NamedTuple):
     subject: Subject
     result: Result
     alone: bool  # nothing had run in its process before it
@@ -41,21 +41,21 @@ class Stage:
         settings: Callable[[], Run],
         *,
         alone: bool = False,
-    ) -> Iterator[Outcome]:
-        """Outcomes come between processes, so that the caller may run others in turn."""
+    ) -> Iterator[Answer]:
+        """Answers come between processes, so that the caller may run others in turn."""
         pending, most = list(jobs), 1 if alone else len(jobs)
         while pending:
             if self._positions[pending[0][0].position] is None:
                 vanished = Result("skipped", "With this mutant, pytest no longer collects it.")
-                yield Outcome(pending.pop(0)[0], vanished, True)
+                yield Answer(pending.pop(0)[0], vanished, True)
                 continue
             batch = self._batch(pending[:most])
-            outcomes = self._run_batch(batch, settings())
+            answers = self._run_batch(batch, settings())
             # Where each process ends early, sending every job to each would take quadratic time.
-            if len(outcomes) < len(batch):
+            if len(answers) < len(batch):
                 most = _BATCH_AFTER_AN_EARLY_END
-            del pending[: len(outcomes)]
-            yield from outcomes
+            del pending[: len(answers)]
+            yield from answers
 
     def run_one(self, subject: Subject, job: Job, run: Run) -> Result:
         return next(self.run([(subject, job)], lambda: run)).result
@@ -69,7 +69,7 @@ class Stage:
                 return pending[:count]
         return pending
 
-    def _run_batch(self, batch: list[tuple[Subject, Job]], run: Run) -> list[Outcome]:
+    def _run_batch(self, batch: list[tuple[Subject, Job]], run: Run) -> list[Answer]:
         tasks = tuple(
             Task(
                 subject.recording,
@@ -82,7 +82,7 @@ class Stage:
         )
         turn: AbstractContextManager[object]
         turn = self._baseline.turn if batch[0][0].exclusive else nullcontext()
-        outcomes: list[Outcome] = []
+        answers: list[Answer] = []
         with turn, self._launcher.tidying():
             process = self.host.process()
             try:
@@ -91,7 +91,7 @@ class Stage:
                 process.send(run._replace(tasks=tasks, writable=self._baseline.writable))
                 for subject, _ in batch:
                     result = self._receive(process, subject, run.patience)
-                    outcomes.append(Outcome(subject, result, not outcomes))
+                    answers.append(Answer(subject, result, not answers))
                     if result.last:
                         break
             finally:
@@ -101,7 +101,7 @@ class Stage:
                     self._baseline.note_litter(traces)
         if self._baseline.writable is None:
             batch[0][0].traces, batch[0][0].memory = traces, process.peak_memory
-        return outcomes
+        return answers
 
     def _receive(self, process: Process, subject: Subject, patience: Patience) -> Result:
         recorded = subject.recorded

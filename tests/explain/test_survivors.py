@@ -6,7 +6,7 @@ import sys
 import pytest
 
 LIBRARY = """
-    import asyncio, time, uuid
+    import asyncio, functools, time, uuid
     from dataclasses import dataclass
 
     LIMIT = 10
@@ -68,6 +68,30 @@ LIBRARY = """
     def stamp(n):
         return {"at": time.time(), "id": id([]), "key": uuid.uuid4().hex, "n": max(n, 0) + 5}
 
+    def doubled(function):
+        return functools.wraps(function)(lambda *args: 2 * function(*args))
+
+    @doubled
+    def twice(n):
+        return n + 100
+
+    class Vault:
+        opened = 0
+
+        def __open(self, code):
+            return code * 7
+
+        def open(self):
+            Vault.opened += 1
+            self.__open(3)
+
+    def greet(name, result, times=100):
+        print("hello", name)
+        result.append(name)
+
+    def lazily(xs):
+        return (x - 50 for x in xs)
+
     def apply(function):
         return function(3)
 """
@@ -94,6 +118,10 @@ TESTS = """
         list(lib.countdown(2))
         asyncio.run(lib.double(4))
         lib.tally()
+        lib.twice(1)
+        lib.Vault().open()
+        lib.greet("you", [])
+        list(lib.lazily([1]))
         lib.stamp(1)
         lib.apply(lambda n: n)
         stack = lib.Stack()
@@ -111,6 +139,9 @@ UNNOTICED = {
     "constructor": ("self.pushes = 0", "self.pushes = 1"),
     "getter": ("len(self.items) + 0", "len(self.items) + 1"),
     "constant": ("LIMIT = 10", "LIMIT = 11"),
+    "decorator": ("doubled", "(lambda function: function)"),
+    "private_method": ("code * 7", "code * 8"),
+    "argument_named_result": ("result.append(name)", "pass"),
     "beside_noise": ("max(n, 0) + 5", "max(n, 0) + 6"),
 }
 OTHERS = {
@@ -119,6 +150,9 @@ OTHERS = {
     "equivalent": ("a > b", "a >= b"),
     "only_noise": ("max(n, 0)", "max(0, n)"),
     "unwritable": ("function(3)", "function(4)"),
+    "printing": ('"hello"', '"bye"'),
+    "class_attribute": ("Vault.opened += 1", "pass"),
+    "lazy_result": ("x - 50", "x + 50"),
     "killed": ("a if a > b else b", "a"),
 }
 
@@ -179,6 +213,19 @@ def test_a_change_to_an_argument_is_a_difference(ran):
     assert found["mutant"] == "returned None and left xs = []"
 
 
+@pytest.mark.parametrize(
+    ("name", "original", "mutant"),
+    [
+        ("printing", "hello you", "bye you"),
+        ("class_attribute", "opened=1", "opened=0"),
+        ("lazy_result", "[-49]", "[51]"),
+    ],
+)
+def test_effects_beyond_the_result_are_differences_too(ran, name, original, mutant):
+    assert original in witness(ran, name)["original"]
+    assert mutant in witness(ran, name)["mutant"]
+
+
 def test_a_call_that_cannot_be_written_has_a_witness_but_no_test(ran):
     found = witness(ran, "unwritable")
     assert (found["original"], found["mutant"], found["test"]) == ("returned 3", "returned 4", "")
@@ -207,10 +254,19 @@ def test_the_odds_of_a_kill_are_its_share_of_fresh_examples(ran):
 
 
 def test_explain_goes_back_to_one_survivor_and_saves_what_it_finds(lesson):
-    before = lesson.run("--only", "named", out="plain")
+    before = lesson.run("--only", "named", "--format", "markdown", out="plain")
     after = lesson.mutator("explain", "argument", "--out", "plain", out="plain")
     assert before.mutant("argument")["why"] is None
     assert (after.status, after.mutant("argument")["why"]) == (0, "unnoticed")
     assert "assert xs == [7]" in after.out
     assert after.mutant("result")["why"] is None
     assert after.matrix["cells"] == before.matrix["cells"]
+    assert "Unnoticed" in (lesson.root / "plain/report.md").read_text("utf-8")
+
+
+def test_explain_refuses_once_the_tests_have_changed(project):
+    project.write({"lib.py": "def f(): return 1", "test_lib.py": "import lib\ndef test(): lib.f()"})
+    project.name_mutants("lib.py", two=("1", "2")).run_named()
+    project.write({"test_lib.py": "import lib\ndef test(): assert lib.f() == 1"})
+    ran = project.mutator("explain", "two")
+    assert (ran.status, ran.mutant("two")["why"]) == (3, None)

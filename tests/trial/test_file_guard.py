@@ -107,3 +107,34 @@ def test_a_mutant_may_make_new_files_and_they_are_cleared_away(ran, module_proje
 def test_a_mutant_may_write_what_the_unmutated_run_writes_and_it_is_put_back(ran, module_project):
     assert ran.outcomes("misspells") == {"test_temporary": "killed", "test_own_output": "killed"}
     assert (module_project.root / "output.txt").read_text() == "saved"
+
+
+def test_clearing_up_loses_no_file_that_a_test_or_a_mutant_has_moved(project):
+    library = """
+        import os
+
+        def archive():
+            if os.path.exists("inbox/letter"):
+                os.rename("inbox/letter", "done/letter")
+
+        def with_backup():
+            os.rename("data", "data.bak")
+            os.rename("data.bak", "data")
+    """
+    tests = """
+        import os, lib
+
+        def test_archive(): lib.archive()
+
+        def test_backup():
+            lib.with_backup()
+            assert os.path.exists("data/rows")
+    """
+    files = {"inbox/letter": "dear", "done/other": "", "data/rows": "1"}
+    project.write({"lib.py": library, "test_lib.py": tests, **files})
+    ran = project.name_mutants(
+        "lib.py", forgets=('os.rename("data.bak", "data")', "pass")
+    ).run_named()
+    assert ran.outcomes("forgets") == {"test_backup": "killed"}
+    assert [path.read_text() for path in project.root.glob("*/letter")] == ["dear"]
+    assert (project.root / "data/rows").read_text() == "1"

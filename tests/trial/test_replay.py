@@ -22,6 +22,10 @@ TESTS = """
     def test_theirs(n):
         assert 2 * lib.halve(n) in (n, n - 1)
 
+    @for_all(n=gen.integers(0, 9))
+    def test_drains(n):
+        assert lib.drain(n) == 0
+
     def test_plain():
         assert lib.halve(8) == 4
         assert lib.drain(3) == 0
@@ -55,8 +59,9 @@ def test_the_traceback_shows_the_mutated_line(judged):
     assert "ZeroDivisionError" in ran.out
 
 
-def test_a_timeout_shows_where_it_hangs(judged):
-    ran = judged.mutator("replay", "hangs")
+@pytest.mark.parametrize("prop", ["test_plain", "test_drains"])
+def test_a_timeout_shows_where_it_hangs(judged, prop):
+    ran = judged.mutator("replay", "hangs", prop)
     assert "OutOfTime" in ran.out
     assert "while n:" in ran.out
 

@@ -20,7 +20,6 @@ HYPOTHESIS_MODULES = ("hypothesis", "hypothesis.strategies", "hypothesis.statefu
 class Engines:
     def __init__(self, project: Project, items: list[pytest.Item]) -> None:
         self.driver: Driver | None = None
-        self.runs_hypothesis_whole = False
         self.last_failing: dict[str, str] = {}  # of a Hypothesis test that ran whole
         self._project = project
         # A test may import its engine inside its body, which would be too late.
@@ -40,7 +39,6 @@ class Engines:
 
                 given.take_over(self._drive, project.setup.seed, self._is_source)
             else:
-                self.runs_hypothesis_whole = True
                 # As `--hypothesis-seed` does. It covers state machines and inner functions too.
                 vars(sys.modules["hypothesis"].core)["global_force_seed"] = project.setup.seed
                 for item in items:

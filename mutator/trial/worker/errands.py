@@ -4,14 +4,17 @@ import enum
 from collections.abc import Iterator
 from typing import Any
 
-from ..messages import Call, Inspect, Result, TryTest
+from ..messages import Call, CallByName, Errand, Inspect, Result, TryTest
 from .program import module_file
 from .project import Project
 from .snapshot import Snapshot
 
 
-def run_errand(job: Inspect | TryTest, project: Project) -> Result:
-    result = _inspect(job.file, project) if isinstance(job, Inspect) else _try(job.source)
+def run_errand(job: Errand, project: Project) -> Result:
+    if isinstance(job, Inspect):
+        result = _inspect(job.file, project)
+    else:
+        result = _try(job.source) if isinstance(job, TryTest) else _call(job, project)
     project.clock.allow(float("inf"))
     return result._replace(last=True)
 
@@ -24,6 +27,19 @@ def _try(source: str) -> Result:
     except BaseException:
         return Result("killed")
     return Result("passed")
+
+
+def _call(job: CallByName, project: Project) -> Result:
+    calls, snapshot = [], Snapshot(project)
+    for call, source in job.calls:
+        namespace: dict[str, Any] = {}
+        try:
+            exec(source, namespace)
+            made = call._replace(ending="returned", value=snapshot.write(namespace["result"]))
+        except Exception as error:
+            made = call._replace(ending="raised", value=snapshot.write(error))
+        calls.append(made._replace(left=()))
+    return Result("passed", calls=tuple(calls), imports=frozenset(snapshot.imports))
 
 
 def _inspect(file: str, project: Project) -> Result:

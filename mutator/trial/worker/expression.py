@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping
 from types import BuiltinFunctionType, FunctionType
 from typing import Any
 
-from .text import printable
+from .text import storable
 
 LONGEST = 20_000
 _DEEPEST = 60
@@ -103,4 +103,4 @@ def attributes_of(value: object) -> dict[str, Any]:
 
 
 def expressions(arguments: Mapping[str, object]) -> dict[str, str]:
-    return {name: printable(Writer().write(value), LONGEST) for name, value in arguments.items()}
+    return {name: storable(Writer().write(value), LONGEST) for name, value in arguments.items()}

@@ -10,7 +10,7 @@ import pytest
 
 from .expression import ADDRESS
 from .project import Project
-from .text import printable
+from .text import storable
 
 
 class Failure(NamedTuple):
@@ -56,7 +56,7 @@ def describe(failure: Failure, project: Project) -> str:
     else:
         text = "".join(traceback.format_exception_only(error))
     text = ADDRESS.sub("", text.strip()).replace(project.home, "<temporary>")
-    return printable(text.replace(project.root + os.sep, ""), 2000)
+    return storable(text.replace(project.root + os.sep, ""), 2000)
 
 
 def _leaves(error: BaseException) -> Iterator[BaseException]:

@@ -27,7 +27,7 @@ from ..messages import Draws
 from .expression import LONGEST
 from .given_parts import Noting, Parts, Reusing
 from .search import SHRINK_LIMIT, Arguments, Case, Discard, Driver, GaveUp, Shrunk
-from .text import printable
+from .text import storable
 
 # Hypothesis calls these through the module, and none is part of its typed interface.
 _core: Any = core
@@ -145,9 +145,9 @@ class GivenCase:
 
     def shown(self, arguments: dict[str, str]) -> dict[str, str]:
         if self._search.state.test.__module__ == stateful.__name__:
-            return {"steps": printable("\n".join(self._reported), LONGEST)}
+            return {"steps": storable("\n".join(self._reported), LONGEST)}
         drawn = [match[1] for line in self._reported if (match := _DRAW_LINE.fullmatch(line))]
-        written = printable(f"[{', '.join(drawn)}]", LONGEST)
+        written = storable(f"[{', '.join(drawn)}]", LONGEST)
         return arguments | dict.fromkeys(self._interactive, written)
 
 

@@ -98,6 +98,8 @@ class Guard:
     def _rename(self, old: str, new: str, old_folder: int, new_folder: int) -> None:
         self._replace(old, old_folder)
         self._replace(new, new_folder)
+        if not (source := _entry(old, old_folder)).startswith(self._scratch):
+            self._note("moved", source, _entry(new, new_folder))
 
     def _bind(self, socket: object, address: object) -> None:
         if isinstance(address, tuple) and address[1]:
@@ -118,8 +120,7 @@ class Guard:
 
     def _replace(self, path: str, folder: int | None = None) -> None:
         """Removing or renaming acts on the link itself."""
-        parent, name = os.path.split(_located(path, folder).rstrip(os.sep))
-        self._change(os.path.normpath(os.path.join(os.path.realpath(parent), name)))
+        self._change(_entry(path, folder))
 
     def _change(self, path: str) -> None:
         if path in self._noted or path.startswith(self._scratch) or "__pycache__" in path:
@@ -161,6 +162,12 @@ class Guard:
         self.notes += kind != "spawned"
         with open(os.path.join(self._home, "journal"), "ab") as journal:
             journal.write(marshal.dumps((kind, subject, backup)))
+
+
+def _entry(path: str, folder: int | None) -> str:
+    """The real path, but for a link at its end."""
+    parent, name = os.path.split(_located(path, folder).rstrip(os.sep))
+    return os.path.normpath(os.path.join(os.path.realpath(parent), name))
 
 
 def _located(path: Any, folder: int | None) -> str:

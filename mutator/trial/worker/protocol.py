@@ -10,7 +10,7 @@ from _pytest.skipping import xfailed_key
 
 from .project import Project
 from .state import Watch
-from .text import printable
+from .text import storable
 
 
 class Report(NamedTuple):
@@ -56,7 +56,7 @@ class Protocol:
         captured = "".join(f"\n{title}\n{content}" for title, content in first.sections)
         return Report(
             errors=tuple(error or AssertionError(report.longreprtext) for report, error in failed),
-            output=printable(first.longreprtext + captured, 20_000) if self._recording else "",
+            output=storable(first.longreprtext + captured, 20_000) if self._recording else "",
             in_teardown=any(report.when == "teardown" for report, _ in failed),
         )
 
@@ -113,4 +113,4 @@ def _expects_to_fail(item: pytest.Item) -> bool:
 def _reason(report: pytest.TestReport) -> str:
     if hasattr(report, "wasxfail"):
         return f"xfail: {report.wasxfail}"
-    return printable(str(report.longrepr[2]) if isinstance(report.longrepr, tuple) else "", 500)
+    return storable(str(report.longrepr[2]) if isinstance(report.longrepr, tuple) else "", 500)

@@ -15,14 +15,14 @@ from .project import Project
 from .recording import RecordedSearch, Recording
 from .search import Arguments, Case, Discard, Search, build_only
 from .state import Watch
-from .text import printable
+from .text import storable
 
 _MOST_CRASHES = 10
 _MOST_FRAMES = 100
 _MOST_HANGS_IN_A_SHRINK = 20
 _STARVED_RATIO = 10
 
-Picture = Callable[[Arguments], Iterable[tuple[str, str]] | None]
+Drawer = Callable[[Arguments], Iterable[tuple[str, str]] | None]
 
 
 class Starved(Exception):
@@ -41,7 +41,7 @@ class Replayer:
         recording: Callable[[], Recording],
         run: Run,
         task: Task,
-        picture: Picture,
+        picture: Drawer,
         send: Callable[[Result], None],
     ) -> None:
         self.result: Result | None = None  # it stands if the test then fails
@@ -53,6 +53,7 @@ class Replayer:
         self._run, self._task, self._picture, self._send = run, task, picture, send
         self._number = -1
         self._seeds_random = False
+        self._hang: BaseException | None = None  # what ended the last example shown, if time did
 
     def __call__(self, search: Search) -> None:
         self._number += 1
@@ -125,6 +126,9 @@ class Replayer:
             draws = recorded.draws[draws]
         arguments, failure = self._show(search, draws)
         example = Counterexample(self._number, draws, arguments, frames=self._draw(search, draws))
+        if self._hang:
+            self.result = Result("timeout", counterexample=example)
+            raise self._hang
         if failure is None:
             self.result = Result("passed", counterexample=example)
         else:
@@ -202,14 +206,17 @@ class Replayer:
         """Run an example from its draws, writing its arguments down before the body gets them."""
         written: dict[str, str] = {}
         case = search.case(draws, shown=True)
-        failure = None
+        failure = self._hang = None
         self._begin(self._run.patience.budget(self._cost) + 0.1)
         try:
             case.run(lambda arguments: written.update(expressions(arguments)))
         except Discard:
             pass
         except BaseException as error:
-            failure = None if self._clock.expired else self._failure(error)
+            if self._clock.expired:
+                self._hang = error
+            else:
+                failure = self._failure(error)
         self._clock.allow(self._run.patience.budget(self._cost) + 1)
         return case.shown(written), failure
 
@@ -218,7 +225,7 @@ class Replayer:
 
         def draw(arguments: Arguments) -> None:
             for frame in itertools.islice(self._picture(arguments) or (), _MOST_FRAMES):
-                caption, drawing = map(partial(printable, limit=10_000), map(str, frame))
+                caption, drawing = map(partial(storable, limit=10_000), map(str, frame))
                 frames.append((caption, drawing))
 
         if self._run.draw:

@@ -7,7 +7,7 @@ from functools import partial
 import pytest
 from _pytest.assertion import util as assertion_util
 
-from ..messages import Counterexample, Inspect, Record, Repeat, Replay, Result, Run, Task, TryTest
+from ..messages import Counterexample, Errand, Record, Repeat, Replay, Result, Run, Task
 from .board import EXAMPLE, NO_EXAMPLE
 from .clock import OutOfTime
 from .direct import Direct
@@ -59,7 +59,7 @@ class Runner:
             project.clock.allow(run.patience.budget(task.cost))
             if isinstance(task.job, Record):
                 result = self._record(task, task.job, test)
-            elif isinstance(task.job, Inspect | TryTest):
+            elif isinstance(task.job, Errand):
                 result = run_errand(task.job, project)
             else:
                 result = self._replay(run, task, test, send, more=number < len(run.tasks))

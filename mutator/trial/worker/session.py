@@ -16,7 +16,7 @@ from _pytest.assertion import rewrite
 from ..messages import Item
 from .project import Project
 from .state import seed_randoms
-from .text import printable
+from .text import storable
 
 # The options of pytest and its plugins that stop early, fan out, reorder, measure or prompt.
 _NEUTRAL_OPTIONS: dict[str, object] = {
@@ -88,7 +88,7 @@ class Session:
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if report.failed:
-            self.errors[report.nodeid or "."] = printable(report.longreprtext, 20_000)
+            self.errors[report.nodeid or "."] = storable(report.longreprtext, 20_000)
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtestloop(self, session: pytest.Session) -> bool:
@@ -102,7 +102,7 @@ def describe_item(item: pytest.Item, project: Project, sources: dict[object, str
     if function not in sources:
         sources[function] = ""
         with suppress(OSError, TypeError):
-            sources[function] = printable(textwrap.dedent(inspect.getsource(function)), 20_000)  # type: ignore[arg-type]
+            sources[function] = storable(textwrap.dedent(inspect.getsource(function)), 20_000)  # type: ignore[arg-type]
     return Item(
         id=item.nodeid,
         file=project.relative(str(item.path)),

@@ -1,8 +1,10 @@
 """Writes a value so that it always parses, and without running any of the project's code."""
 
 import io
+import re
 import sys
 from collections import defaultdict, deque
+from pathlib import PurePath
 from typing import Any
 
 from .expression import ADDRESS, Writer, attributes_of
@@ -28,10 +30,26 @@ class Snapshot(Writer):
             return self.unwritable(thing.__qualname__)
         return super().name(thing)
 
+    def _write(self, value: Any) -> str:
+        if isinstance(value, str | PurePath) and self._project.setup.scratch in str(value):
+            return self.unwritable(str(value).replace(self._project.home, "<temporary>"))
+        return super()._write(value)
+
+    def _write_named(self, value: Any) -> str:
+        """A dataclass may hold more than its fields, such as what `__post_init__` sets."""
+        fields = getattr(type(value), "__dataclass_fields__", None)
+        if fields is not None and attributes_of(value).keys() - fields.keys():
+            return self.write_other(value)
+        return super()._write_named(value)
+
     def write_other(self, value: Any) -> str:
         kind = type(value)
         if isinstance(value, BaseException):
-            return f"{self.name(kind)}({', '.join(map(self.write, value.args))})"
+            own = {n: v for n, v in vars(value).items() if n.isidentifier() and n[0] != "_"}
+            inside = filter(None, (*map(self.write, value.args), self.keywords(own)))
+            return f"{self.name(kind)}({', '.join(inside)})"
+        if kind.__module__ == "unittest.mock":
+            return self.unwritable(re.sub(r" id='\d+'", "", f"mock with {value.mock_calls}"))
         if kind is memoryview:
             return f"memoryview({bytes(value)!r})"
         if kind in (io.StringIO, io.BytesIO):

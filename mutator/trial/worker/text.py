@@ -1,7 +1,7 @@
 """Users' text, made fit to store."""
 
 
-def printable(text: str, limit: int) -> str:
+def storable(text: str, limit: int) -> str:
     """Cut to length, and without the lone surrogates that no JSON file can hold."""
     if len(text) > limit:
         text = f"{text[:limit]}... ({len(text) - limit:,} more characters)"

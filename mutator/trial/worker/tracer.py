@@ -1,10 +1,12 @@
 """Writes down the calls of one function: its arguments, its result, and what it left changed."""
 
+import builtins
 import dis
 import inspect
 import pickle
 import sys
 import threading
+import traceback
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -13,12 +15,14 @@ from typing import Any
 
 from ..messages import Call, Observe
 from .board import EXAMPLE, SEARCH
+from .program import module_file
 from .project import Project
 from .protocol import Report
-from .snapshot import Snapshot
+from .snapshot import BUILD, Snapshot
 
 _MOST_CALLS = 20_000
 _LARGEST_GLOBAL = 1000
+_FIXED = (type(None), int, float, str, bytes, tuple, frozenset)
 _RETURNS = {dis.opmap.get(name) for name in ("RETURN_VALUE", "RETURN_CONST")}
 
 
@@ -28,6 +32,7 @@ class _Open:
     arguments: dict[str, Any]
     frame: FrameType | None  # until it ends, so that its id is not used again
     error: BaseException | None = None
+    printed: str = ""
     yielded: list[str] = field(default_factory=list)
 
 
@@ -43,21 +48,39 @@ class Tracer:
         return tuple(entry.call for entry in self._calls)
 
     def trace(self, test: Callable[[], Report]) -> Report:
-        path, function = self._project.program.paths[self._observe.file], self._observe.function
+        path = self._project.program.paths[self._observe.file]
 
         def on_call(frame: FrameType, event: str, argument: object) -> Any:
-            code = frame.f_code
-            if code.co_filename == path and code.co_qualname.replace(".<locals>", "") == function:
+            if frame.f_code.co_filename == path and self._is_watched(frame):
                 return self._enter(frame)
             return None
 
+        def noting_print(*values: object, **options: Any) -> None:
+            texts = [str(value) for value in values]
+            plain_print(*texts, **options)
+            for entry in self._by_frame.values():
+                entry.printed += f"{' '.join(texts)}\n"
+
+        plain_print, builtins.print = print, noting_print
         threading.settrace(on_call)
         sys.settrace(on_call)
         try:
             return test()
         finally:
+            builtins.print = plain_print
             sys.settrace(None)
             threading.settrace(None)
+
+    def _is_watched(self, frame: FrameType) -> bool:
+        """The function, or a lambda or generator expression that has outlived its call."""
+        function = self._observe.function
+        if _name(frame) == function:
+            return True
+        owner, _, name = _name(frame).rpartition(".")
+        if name not in ("<lambda>", "<genexpr>") or (owner or "<module>") != function:
+            return False
+        callers = (caller for caller, _ in traceback.walk_stack(frame))
+        return not any(_name(c) == function and c.f_globals is frame.f_globals for c in callers)
 
     def _enter(self, frame: FrameType) -> Any:
         frame.f_trace_lines = False
@@ -78,7 +101,10 @@ class Tracer:
             callee = f"{frame.f_globals.get('__name__')}:{code.co_qualname}"
             ending: Any = "yielded" if code.co_flags & inspect.CO_GENERATOR else "returned"
             call = Call((progress[SEARCH], progress[EXAMPLE]), callee, written, ending, "[]", ())
-            self._by_frame[id(frame)] = _Open(call, arguments, frame)
+            changeable = {
+                n: v for n, v in arguments.items() if n not in defaults or not isinstance(v, _FIXED)
+            }
+            self._by_frame[id(frame)] = _Open(call, changeable, frame)
             self._calls.append(self._by_frame[id(frame)])
         return self._on_event
 
@@ -105,15 +131,37 @@ class Tracer:
         shared = {
             name: value
             for name in self._observe.names
-            if _is_small_data(value := frame.f_globals.get(name, ...))
+            if _is_small_data(value := frame.f_globals.get(name, ...)) or self._is_our_object(value)
         }
         closed_over = {name: frame.f_locals.get(name) for name in frame.f_code.co_freevars}
         left = (
             shared | {n: v for n, v in closed_over.items() if _is_small_data(v)} | entry.arguments
         )
-        entry.call = entry.call._replace(left=tuple((n, self._write(v)) for n, v in left.items()))
+        written = {name: self._write(value) for name, value in left.items()}
+        written["printed"] = written.get("printed") or self._write(entry.printed)
+        for name in (*self._observe.names, *entry.arguments):
+            kind = entry.arguments.get(name, frame.f_globals.get(name))
+            if isinstance(kind, type) and self._is_ours(kind):
+                written[name] = self._write_class(kind)
+        entry.call = entry.call._replace(left=tuple(written.items()))
         del self._by_frame[id(frame)]
         entry.arguments, entry.frame, entry.error = {}, None, None
+
+    def _is_ours(self, kind: type) -> bool:
+        file = module_file(sys.modules.get(kind.__module__))
+        return file is not None and self._project.owns(file)
+
+    def _is_our_object(self, value: object) -> bool:
+        return not isinstance(value, type) and self._is_ours(type(value))
+
+    def _write_class(self, kind: type) -> str:
+        """With the data that it holds for all its instances."""
+        data = (
+            f", {name}={self._write(value)}"
+            for name, value in vars(kind).items()
+            if name.isidentifier() and not name.endswith("_") and _is_small_data(value)
+        )
+        return f"{BUILD}(type{''.join(data)})"
 
     def _write(self, value: object) -> str:
         """Most calls repeat values, and pickling one is quicker than writing it."""
@@ -126,6 +174,10 @@ class Tracer:
             self._texts[key] = snapshot.write(value)
             self.imports |= snapshot.imports
         return self._texts[key]
+
+
+def _name(frame: FrameType) -> str:
+    return frame.f_code.co_qualname.replace(".<locals>", "")
 
 
 def _thrown(entry: _Open) -> bool:
