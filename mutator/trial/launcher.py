@@ -15,6 +15,7 @@ from typing import Any, Literal
 
 from .journal import Traces, end_strays, take_traces, undo
 from .messages import (
+    HYPOTHESIS_FOLDER,
     Collect,
     Collected,
     Configure,
@@ -142,7 +143,7 @@ class Launcher:
         seed = hashlib.sha256(str(self._setup.seed).encode()).digest()
         temporary = str(self.home / "tmp")
         variables = {
-            "HYPOTHESIS_STORAGE_DIRECTORY": str(self.home / "hypothesis"),
+            "HYPOTHESIS_STORAGE_DIRECTORY": str(self.home.parent / HYPOTHESIS_FOLDER),
             "MUTATOR_WORKER": str(self.number),
             "PYTEST_XDIST_WORKER": f"gw{self.number}",  # which many suites already name things by
             "PYTHONHASHSEED": str(int.from_bytes(seed[4:8] if start == "rehashed" else seed[:4])),

@@ -8,6 +8,8 @@ Draws = tuple[Any, ...]  # an engine's own record of an example, as JSON holds i
 Frames = tuple[tuple[str, str], ...]  # a caption and a drawing for each step
 Probes = Literal["regions", "units", "none"]  # what the sources report as they run
 
+HYPOTHESIS_FOLDER = "hypothesis"  # in the scratch folder, in place of the project's `.hypothesis`
+
 
 class Setup(NamedTuple):
     """The first message to a new interpreter."""

@@ -1,6 +1,7 @@
 """The workers of a run, each driven by a thread of the coordinator."""
 
 import os
+import shutil
 import tempfile
 import threading
 import time
@@ -12,7 +13,7 @@ from typing import Generic, TypeVar
 
 from .launcher import Launcher
 from .layout import Layout
-from .messages import Setup
+from .messages import HYPOTHESIS_FOLDER, Setup
 from .plan import Plan
 from .process import Stopped
 
@@ -61,6 +62,9 @@ def open_launchers(plan: Plan, layout: Layout) -> Iterator[Pool[Launcher]]:
     with ExitStack() as stack:
         folder = tempfile.TemporaryDirectory(prefix="mutator-", ignore_cleanup_errors=True)
         scratch = Path(stack.enter_context(folder)).resolve()
+        # Hypothesis takes a second to work these tables out, and the project may have them.
+        if (tables := plan.root / ".hypothesis" / "unicode_data").is_dir():
+            shutil.copytree(tables, scratch / HYPOTHESIS_FOLDER / tables.name)
         layout.save(scratch / "program")
         setup = Setup(
             root=str(plan.root),

@@ -3,6 +3,7 @@
 import functools
 import importlib
 import inspect
+import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -10,6 +11,7 @@ from typing import Any
 
 import pytest
 
+from ..messages import HYPOTHESIS_FOLDER
 from .expression import expressions
 from .project import Project
 from .search import Driver, Search
@@ -110,6 +112,15 @@ def knows_hypothesis() -> bool:
         return given.works()
     except Exception:
         return False
+
+
+def warm_hypothesis(scratch: str) -> None:
+    """Do what each fork would otherwise do on its first use of Hypothesis."""
+    from hypothesis.strategies import text
+
+    knows_hypothesis()
+    if os.path.isdir(os.path.join(scratch, HYPOTHESIS_FOLDER, "unicode_data")):
+        text().validate()
 
 
 def _can_import(module: str) -> bool:

@@ -126,7 +126,7 @@ class Server:
             with suppress(Exception):  # then each fork imports it when the tests do
                 importlib.import_module(name)
         if f"{__package__}.given" in modules:
-            importlib.import_module(f"{__package__}.engines").knows_hypothesis()
+            importlib.import_module(f"{__package__}.engines").warm_hypothesis(self._setup.scratch)
         self._report_configured()
 
     def _configure(self) -> None:
@@ -202,7 +202,7 @@ class Server:
         end_strays(home, {os.getpid()})
         undo(take_traces(home))
         shutil.rmtree(home, ignore_errors=True)
-        if not any(entry.is_dir() for entry in home.parent.iterdir()):  # the last worker
+        if not any(entry.name.isdecimal() for entry in home.parent.iterdir()):  # the last worker
             shutil.rmtree(home.parent, ignore_errors=True)
 
 
