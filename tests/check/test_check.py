@@ -30,6 +30,11 @@ def test_a_property_runs_100_times_unless_told_otherwise():
     assert check(digits, settings(runs=7)(lambda n: None)).runs == 7
 
 
+def test_settings_that_are_stacked_keep_what_the_other_gives():
+    both = settings(runs=7) | settings(open_ok=True) | settings(shrink_limit=3)
+    assert both == settings(runs=7, open_ok=True, shrink_limit=3)
+
+
 def test_only_false_itself_fails_a_run():
     assert isinstance(check(digits, lambda n: 0), Passed)
     assert isinstance(check(digits, lambda n: False), Failed)
@@ -86,6 +91,11 @@ def test_classes_are_printed_as_percentages_of_the_passing_runs():
     assert lines == ["Passed 8 runs (0 discarded).", "   100% any", "    25% early"]
 
 
+def test_the_largest_class_is_printed_first_and_equal_ones_by_name():
+    lines = str(Passed(4, 0, {"c": 1, "a": 1, "b": 2})).splitlines()
+    assert [line[-1] for line in lines[1:]] == ["b", "a", "c"]
+
+
 def test_a_check_inside_a_property_keeps_its_classes_to_itself():
     def prop(n):
         collect("outer")
@@ -105,6 +115,20 @@ def test_labels_name_only_the_parts_around_the_failure():
             assert n < 5
 
     assert check(digits, prop).labels == ("second half", "outer", "inner")
+
+
+def test_a_label_ends_with_its_run():
+    def prop(n):
+        if n < 9:
+            label("passing")
+        return n < 9
+
+    assert check(digits, prop).labels == ()
+
+
+def test_a_candidate_on_which_the_generator_raises_is_passed_over():
+    found = check(gen.below(10**6).map(lambda n: (1 / n, n)[1]), lambda n: False)
+    assert found.shrunk == 1
 
 
 def test_a_failure_that_does_not_recur_is_flaky_and_unshrunk():
@@ -153,6 +177,19 @@ def test_a_run_that_leaves_a_file_open_fails(tmp_path):
     assert isinstance(allowed, Passed)
 
 
+def test_a_file_left_open_after_an_inner_check_still_fails_the_outer_run():
+    kept = []
+
+    def prop(n):
+        check(digits, lambda m: None, runs=1)
+        kept.append(open(os.devnull))  # noqa: SIM115
+
+    found = check(digits, prop, runs=1)
+    for file in kept:
+        file.close()
+    assert isinstance(found, Failed)
+
+
 def test_a_run_that_leaves_a_thread_running_fails():
     release, threads = threading.Event(), []
 
@@ -178,6 +215,21 @@ def test_a_run_that_leaves_a_task_running_fails():
 
     assert check(digits, prop).shrunk == 2
     assert isinstance(check(digits, prop, open_ok=True, runs=5), Passed)
+
+
+def test_a_task_left_running_on_the_current_loop_is_cancelled():
+    tasks = []
+
+    async def prop(n):
+        tasks.append(asyncio.create_task(asyncio.Event().wait()))
+
+    with asyncio.Runner() as runner:
+        runner.run(asyncio.sleep(0))
+        check(gen.none(), prop)
+        runner.run(asyncio.sleep(0))
+        assert {(task.get_loop(), task.cancelled()) for task in tasks} == {
+            (runner.get_loop(), True)
+        }
 
 
 def test_an_async_property_can_be_checked_from_async_code():
@@ -213,10 +265,25 @@ def test_a_driver_gets_the_property_and_nothing_else_happens(monkeypatch):
         handed.call({"n": 1})
 
 
+def test_the_class_of_a_class_method_is_not_generated():
+    seen = set()
+
+    class Suite:
+        @classmethod
+        @for_all
+        def prop(cls: type, flag: bool):
+            seen.add((cls, flag))
+
+    Suite.prop()
+    assert seen == {(Suite, False), (Suite, True)}
+
+
 @pytest.mark.parametrize(
     "call, message",
     [
         (lambda: settings(runs=0), "runs=0 must be at least 1"),
+        (lambda: settings(shrink_seconds=-1), "shrink_seconds=-1 must be at least 0"),
+        (lambda: check(digits, bool, seed="a"), "check: seed='a' must be an integer"),
         (lambda: for_all(digits), "Give generators by name"),
         (lambda: for_all(m=digits)(lambda n: None), "has no parameter 'm'"),
         (lambda: for_all(n=digits)(lambda n: (yield)), "would check nothing"),

@@ -57,6 +57,7 @@ def simplest(kind):
         (int | None, None),
         (Literal["a", "b"], "a"),
         (Annotated[int, gen.integers(5, 9)], 5),
+        (Annotated[int, "a note"], 0),
         (NewType("Age", int), 0),
         (Colour, Colour.RED),
         (Point, Point(0, Colour.RED)),
@@ -86,6 +87,13 @@ def test_a_class_made_in_a_function_may_refer_to_itself():
         next: "Node | None"
 
     assert check(Node, lambda node: node.next is None).shrunk == Node(Node(None))
+
+
+def test_an_inherited_field_is_resolved_in_the_module_that_wrote_it():
+    base = make_dataclass("Base", [("colour", "Colour")])
+    derived = make_dataclass("Derived", [], bases=(base,))
+    base.__module__, derived.__module__ = __name__, "os"
+    assert simplest(derived) == derived(Colour.RED)
 
 
 def test_many_classes_that_all_refer_to_each_other_give_small_values(monkeypatch):

@@ -151,6 +151,17 @@ def test_shrinking_keeps_to_the_same_assert():
     assert {found.shrunk for found in run_all(gen.below(300), prop)} == {0, 100}
 
 
+def test_shrinking_keeps_to_the_same_assert_of_a_helper_at_any_depth():
+    def helper(n, depth):
+        if depth:
+            helper(n, depth - 1)
+        assert n < 100
+        assert n >= 100
+
+    results = run_all(gen.below(300), lambda n: helper(n, n % 7))
+    assert {found.shrunk for found in results} == {0, 100}
+
+
 def test_shrinking_keeps_to_the_same_label():
     def prop(n):
         label("large" if n >= 100 else "small")

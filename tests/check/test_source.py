@@ -29,13 +29,19 @@ def test_below_reaches_past_32_bits():
     assert max(gen.below(2**80).sample(20)) > 2**76
 
 
+def test_a_replay_builds_a_recursive_value_that_is_larger_than_its_size():
+    chain = gen.deferred(lambda: gen.one_of(gen.none(), gen.tuples(chain)))
+    assert Source.replay(Example((1, 1, 1, 1, 0), 1)).draw(chain) == ((((None,),),),)
+
+
 def test_each_run_goes_on_from_the_seed_that_the_one_before_left():
     first, second = sources(2, seed=7)
     assert (first.seed, second.seed) == (7, first.state)
 
 
-def test_size_grows_from_1_to_100():
-    sizes = [source.size for source in sources(30)]
+@pytest.mark.parametrize("runs", [2, 30])
+def test_size_grows_from_1_to_100(runs):
+    sizes = [source.size for source in sources(runs)]
     assert (sizes[0], sizes[-1]) == (1, 100)
     assert sizes == sorted(sizes)
 
@@ -44,6 +50,10 @@ def test_a_replay_clamps_a_draw_that_is_out_of_range():
     source = Source.replay(Example((9, 1), 1))
     assert [source.below(3), source.below(3)] == [2, 1]
     assert source.example().draws == (2, 1)
+
+
+def test_a_replay_clamps_a_biased_draw_too():
+    assert Source.replay(Example((999,), 1)).draw(gen.integers(0, 5)) == 5
 
 
 def test_a_replay_that_runs_out_goes_on_with_seeded_draws():
@@ -61,9 +71,10 @@ def test_an_example_survives_pickle_and_json():
 
 
 def test_exploring_gives_up_just_past_ten_discards_a_run():
-    with pytest.raises(GaveUp, match="0 of 7 runs passed and 71 were discarded"):
+    with pytest.raises(GaveUp, match="0 of 7 runs passed and 71 were discarded") as raised:
         explore(lambda source: False, runs=7, seed=0)
+    assert str(pickle.loads(pickle.dumps(raised.value))) == str(raised.value)
 
 
 def test_a_propertys_seed_depends_on_the_runs_seed_and_its_name():
-    assert len({seed_for(seed, name) for seed in (0, 1) for name in "ab"}) == 4
+    assert len({seed_for(seed, name) for seed in (0, 1) for name in "a\udc80"}) == 4
