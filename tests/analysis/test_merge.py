@@ -38,8 +38,10 @@ def test_shards_may_differ_in_time_and_in_what_pytest_printed():
 
 def test_drawings_sources_and_warnings_are_joined():
     shards = changed(drawings={"d": "#"}, sources={"b.py": ""}, warnings=("stale", "slow"))
-    merged = merge(shards | {"out3": replace(shards["out3"], warnings=("stale",))})
-    assert (merged.drawings, merged.warnings) == ({"d": "#"}, ("stale", "slow"))
+    last = replace(shards["out3"], drawings={"a": "."}, warnings=("stale",))
+    merged = merge(shards | {"out3": last})
+    assert list(merged.drawings.items()) == [("a", "."), ("d", "#")]
+    assert merged.warnings == ("stale", "slow")
     assert list(merged.sources) == ["b.py", "calc.py"]
 
 

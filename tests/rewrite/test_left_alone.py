@@ -55,6 +55,7 @@ def test_no_property_could_notice_a_change_here(mutants, code):
         "from math import log\nlog(41)",
         "a: int = 41",
         "cast('A', 41)",
+        "cast(A, f)(41, a)",
         "spell.cast(41, a)",
         "if not a: b = c\nelse: b = 41",
         "MASK = READ | 41",

@@ -65,6 +65,7 @@ def test_an_edit_fits_its_surroundings(mutants, operator, before, after):
         ("bound", "range(a, *b)", []),
         ("bound", "a[None:None]", []),
         ("pair", "a.split(b, maxsplit=c)", ["a.rsplit(b, maxsplit=c)"]),
+        ("pair", "a.split()", []),
         ("unwrap", "a = b.replace(c, d)", ["a = b"]),
         ("unwrap", "a = title(b), b.pop()", []),
         ("argument", "f(a + b)", []),
@@ -94,7 +95,7 @@ def test_a_body_also_returns_the_empty_value_of_its_annotation(mutants, kind):
     ("operator", "code", "about"),
     [
         ("keyword", "f(ab=c)", "`ab=c` was dropped"),
-        ("unwrap", "x = a.strip() + b", "`.strip()` was dropped"),
+        ("unwrap", "f(a.strip())", "`.strip()` was dropped"),
         ("bound", "a[b:]", "`b` became `b + 1`"),
         ("string", "x = ''", "`''` became `'XX'`"),
     ],
