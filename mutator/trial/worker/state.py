@@ -112,9 +112,8 @@ class Watch:
             self._caches.append((thing, thing.cache_info().currsize))
             return [thing.__wrapped__]
         elif kind is FunctionType:
-            # Hypothesis's wrapper poses as the test, and keeps notes of its own.
-            if handle := thing.__dict__.get("hypothesis"):
-                return [getattr(handle, "inner_test", None)]
+            if "hypothesis" in thing.__dict__:  # its wrapper poses as the test, and takes notes
+                return []
             if self._is_ours(thing.__code__.co_filename):
                 keyword_defaults = (thing.__kwdefaults__ or {}).values()
                 return [thing.__defaults__, *keyword_defaults, thing.__closure__, thing.__dict__]
