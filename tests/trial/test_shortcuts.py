@@ -76,6 +76,12 @@ TESTS = """
         code = "import sys; sys.path.insert(0, '.'); import lib; print(lib.child())"
         assert subprocess.check_output([sys.executable, "-I", "-c", code]).strip() == b"plain"
 
+    def test_python_without_site():
+        code = "import sys; sys.path.insert(0, '.'); import lib; print(lib.child()); import pytest"
+        ran = subprocess.run([sys.executable, "-I", "-S", "-c", code], capture_output=True)
+        assert b"No module named 'pytest'" in ran.stderr
+        assert ran.stdout.strip() == b"plain"
+
     @given(st.lists(st.integers(lib.TOP - 4, lib.TOP), min_size=1).map(lib.first))
     def test_bounds(n):
         assert n <= 9
@@ -122,7 +128,8 @@ def test_a_file_that_the_unmutated_run_left_hides_no_mutant_and_is_removed(ran, 
 
 
 def test_an_isolated_python_gets_the_mutant_too(ran):
-    assert ran.outcomes("in_a_child") == {"test_isolated_python": "killed"}
+    tests = ("test_isolated_python", "test_python_without_site")
+    assert ran.outcomes("in_a_child") == dict.fromkeys(tests, "killed")
 
 
 def test_kept_parts_of_an_example_are_not_reused_once_their_strategy_has_changed(ran):

@@ -13,16 +13,17 @@ from .program import Program
 
 HOME_VARIABLE = "MUTATOR_TRIAL"
 STARTUP_FOLDER = os.path.join(os.path.dirname(__file__), "startup")
+_FLAGS = re.compile("-[bBEIOPqsSu]+")
 
 
 def pass_on(home: str, import_paths: tuple[str, ...]) -> None:
     """Have every subprocess run our `sitecustomize`, whatever environment it is given."""
     import subprocess
 
-    def with_startup(environment: Any) -> dict[str, str]:
+    def with_startup(environment: Any, ours: tuple[str, ...]) -> dict[str, str]:
         variables = {os.fsdecode(key): value for key, value in environment.items()}
         theirs = os.fsdecode(variables.get("PYTHONPATH", "")).split(os.pathsep)
-        paths = dict.fromkeys(filter(None, [STARTUP_FOLDER, *import_paths, *theirs]))
+        paths = dict.fromkeys(filter(None, [STARTUP_FOLDER, *ours, *theirs]))
         return variables | {
             HOME_VARIABLE: home,
             "MUTATOR_PYTHON": sys.implementation.cache_tag,
@@ -34,30 +35,31 @@ def pass_on(home: str, import_paths: tuple[str, ...]) -> None:
     def start_with_startup(self: Any, *args: Any, **kwargs: Any) -> None:
         given = kwargs.get("env")
         environment = os.environ if given is None else given
-        if args and (command := _without_isolation(args[0])):
+        command, flags = _without_isolation(args[0]) if args else (None, "")
+        if flags:
             args = (command, *args[1:])
-            environment = {
-                k: v for k, v in environment.items() if k[:6] not in ("PYTHON", b"PYTHON")
-            }
-        kwargs["env"] = with_startup(environment)
+        if flags.replace("S", ""):
+            environment = {k: v for k, v in environment.items() if os.fsdecode(k)[:6] != "PYTHON"}
+        kwargs["env"] = with_startup(environment, () if "S" in flags else import_paths)
+        if "S" in flags:
+            kwargs["env"]["MUTATOR_WITHOUT_SITE"] = "1"
         start(self, *args, **kwargs)
 
-    os.environ.update(with_startup(os.environ))
+    os.environ.update(with_startup(os.environ, import_paths))
     subprocess.Popen.__init__ = start_with_startup  # type: ignore[method-assign]
 
 
-def _without_isolation(command: Any) -> list[Any] | None:
-    """`python -I` or `-E` would ignore PYTHONPATH. Dropping the variables does as well."""
+def _without_isolation(command: Any) -> tuple[Any, str]:
+    """The command less the flags that would keep our `sitecustomize` out, and those flags.
+
+    What `-I`, `-E` and `-S` do is then done by other means.
+    """
     if not isinstance(command, list | tuple) or not command or str(command[0]) != sys.executable:
-        return None
-    flags = list(
-        itertools.takewhile(lambda word: re.fullmatch("-[bBEIOPqsu]+", str(word)), command[1:])
-    )
-    letters = "".join(flags).replace("-", "")
-    if not {"E", "I"} & set(letters):
-        return None
-    kept = [f"-{letter}" for letter in letters.replace("E", "").replace("I", "sP")]
-    return [command[0], *kept, *command[1 + len(flags) :]]
+        return command, ""
+    words = list(itertools.takewhile(_FLAGS.fullmatch, map(str, command[1:])))
+    letters = "".join(words).replace("-", "")
+    kept = [f"-{letter}" for letter in re.sub("[ES]", "", letters).replace("I", "sP")]
+    return [command[0], *kept, *command[1 + len(words) :]], re.sub("[^EIS]", "", letters)
 
 
 def bequeath(root: str, scratch: str, home: str, program: Program, guard: Guard) -> None:

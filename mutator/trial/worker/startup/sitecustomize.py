@@ -1,7 +1,9 @@
 """Python runs this at the start of each subprocess of a trial; see `children.py`."""
 
 import importlib
+import itertools
 import os
+import site
 import sys
 
 
@@ -14,6 +16,10 @@ def _start() -> None:
         children = importlib.import_module("mutator.trial.worker.children")
         del sys.path[0]
         children.inherit()
+    if os.environ.pop("MUTATOR_WITHOUT_SITE", None):  # the test asked for `python -S`
+        added = {*site.getsitepackages(), site.getusersitepackages()}
+        sys.path[:] = itertools.takewhile(lambda path: path not in added, sys.path)
+        return
     ours = sys.modules.pop(__name__)
     try:
         importlib.import_module(__name__)  # the one that this file hides
