@@ -108,7 +108,8 @@ def _bodies(difference: Difference) -> Iterator[list[str]]:
     for invocation in _invocations(call, call_text(call, by_name=kept)):
         if call.ending == "raised":
             error = ast.parse(call.value, mode="eval").body
-            assert isinstance(error, ast.Call)
+            if not isinstance(error, ast.Call):
+                return
             raises = f"with pytest.raises({ast.unparse(error.func)})"
             yield [*setup, f"{raises}:", f"    {invocation}"]
             expected = ast.unparse(ast.Tuple(error.args))

@@ -192,7 +192,8 @@ CHECKS = [
     "test_teardown",
     "Classic::test_equal",
     "Classic::test_sub",
-    "Classic::test_skips_a_part",
+    # Before version 9, pytest skips the whole test.
+    *["Classic::test_skips_a_part"] * (pytest.version_tuple >= (9,)),
 ]
 
 

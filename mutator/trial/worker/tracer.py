@@ -23,6 +23,8 @@ from .snapshot import BUILD, Snapshot
 _MOST_CALLS = 20_000
 _LARGEST_GLOBAL = 1000
 _FIXED = (type(None), int, float, str, bytes, tuple, frozenset)
+# From Python 3.13, a frame that yields already points to where it will go on.
+_YIELDS = {dis.opmap[name] for name in ("YIELD_VALUE", "RESUME")}
 _RETURNS = {dis.opmap.get(name) for name in ("RETURN_VALUE", "RETURN_CONST")}
 
 
@@ -117,7 +119,7 @@ class Tracer:
             if entry.call.ending == "returned":
                 entry.call = entry.call._replace(value=self._write(argument))
             self._end(entry, frame)
-        elif event == "return" and dis.opname[instruction] == "YIELD_VALUE" and not _thrown(entry):
+        elif event == "return" and instruction in _YIELDS and not _thrown(entry):
             if entry.call.ending == "yielded" and len(entry.yielded) < _LARGEST_GLOBAL:
                 entry.yielded.append(self._write(argument))
                 entry.call = entry.call._replace(value=f"[{', '.join(entry.yielded)}]")
