@@ -8,11 +8,12 @@ import shutil
 import signal
 import sys
 import threading
-import time
 import traceback
 from contextlib import suppress
 from multiprocessing.connection import Client
+from os import getppid
 from pathlib import Path
+from time import sleep
 from typing import TYPE_CHECKING, NoReturn
 
 from .. import messages
@@ -191,8 +192,8 @@ class Server:
 
     def _is_orphaned(self) -> bool:
         if self._children:  # a dying process closes its connections before it lets go of us
-            time.sleep(0.1)
-        return os.getppid() != self._setup.coordinator
+            sleep(0.1)
+        return getppid() != self._setup.coordinator
 
     def _clear_up(self) -> None:
         """What the coordinator would have done, had it not been killed."""
@@ -217,10 +218,12 @@ def _end_descendants() -> None:
 def _end_with(coordinator: int) -> None:
     import psutil
 
-    with suppress(psutil.Error):
-        parent = psutil.Process(coordinator)
-        while parent.is_running() and parent.status() != psutil.STATUS_ZOMBIE:
-            time.sleep(0.25)
+    # It must open no file while it waits, or a property's guard could take that for a leak.
+    if os.name == "nt":
+        with suppress(psutil.Error):
+            psutil.Process(coordinator).wait()
+    while os.name != "nt" and getppid() == coordinator:
+        sleep(0.25)
     for child in psutil.Process().children(recursive=True):
         with suppress(psutil.Error):
             child.kill()
