@@ -69,7 +69,10 @@ def _probed_host(launcher: Launcher) -> Host:
         # pytest gives the same status for a conftest.py that does not import.
         misused = error.exit_code == _PYTEST_USAGE_ERROR and "conftest" not in str(error)
         kind = UsageError if misused else UntrustedError
-        raise kind(f"pytest could not collect the tests:\n{error}") from None
+        raise kind(
+            f"pytest could not collect the tests:\n{error}\n"
+            "Plain `pytest` must work in this environment, with the project's test dependencies."
+        ) from None
     except Died as error:
         raise UntrustedError(f"pytest could not collect the tests. {error}") from None
 
