@@ -27,9 +27,7 @@ class Host:
         process, self.collected = launcher.collect(load, limits, describe=describe, start=start)
         self.memory = process.memory()
         # A fork would not have the threads that collection started.
-        forks = (
-            launcher.forks and self.collected.forkable and start in ("fork", "apart", "rehashed")
-        )
+        forks = launcher.forks(start) and self.collected.forkable
         self.parent = process if forks else None
         self._unused = None if forks else process
 

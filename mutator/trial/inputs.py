@@ -41,7 +41,7 @@ class Watched(Struct, frozen=True):
 
     @staticmethod
     def of(plan: Plan, baseline: Baseline) -> "Watched":
-        usages = [baseline.collected.usage, *(s.recorded.usage for s in baseline.subjects)]
+        usages = baseline.usages
         read = {file for usage in usages for file in usage.files | usage.modules}
         read = set(filter(_may_be_edited, read))
         written = baseline.writable or frozenset()

@@ -53,7 +53,7 @@ class Launcher:
         self.home = Path(setup.scratch, str(number))
         (self.home / "tmp").mkdir(parents=True)
         self.board = Board.create(str(self.home), probes)
-        self.number, self.forks, self._stop = number, setup.forks, stop
+        self.number, self._stop = number, stop
         self._setup = setup._replace(home=str(self.home))
         self._listener = Listener()
         self._alive: list[Process] = []
@@ -82,6 +82,10 @@ class Launcher:
         except BaseException:
             self.end(process, undoing=bool(load.edits))
             raise
+
+    def forks(self, start: Start) -> bool:
+        """Whether a process that starts so is there to be forked."""
+        return self._setup.forks and start in ("fork", "apart", "rehashed")
 
     def prepare(self, libraries: tuple[str, ...], learn: Learn) -> None:
         """Do once what each freshly collected mutant would otherwise do for itself."""
@@ -177,8 +181,7 @@ class Launcher:
             raise Died("exit", f"Python did not start:\n{self._log()}") from None
         finally:
             accepted.set()
-        forks = self.forks and start in ("fork", "apart", "rehashed")
-        process.send(self._setup._replace(forks=forks, interactive=shown))
+        process.send(self._setup._replace(forks=self.forks(start), interactive=shown))
         return process
 
     def _accept(self, exit_code: Callable[[int], int]) -> Process:
