@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from mutator.config import read_toml
 from mutator.errors import UsageError
 from mutator.matrix import Matrix, Mutant
-from mutator.store import write_whole
+from mutator.output import write_whole
 
 ACCEPTED_FILE = "mutator-accepted.toml"
 FORMAT = 1

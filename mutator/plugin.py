@@ -12,10 +12,10 @@ from typing import TYPE_CHECKING, Any
 import pytest
 
 if TYPE_CHECKING:
-    from .check.pytest_glue import Changes
+    from mutator.check.under_pytest.hooks import Changes
 
 STORE_SUFFIX = ".counterexamples"
-_ENGINE = "mutator.check.hook"
+_ENGINE = "mutator.check.takeover"
 
 
 class Hooks:
@@ -49,7 +49,7 @@ def _seed(text: str) -> int:
 
 
 def _example(text: str) -> str:
-    from .check.store import decode
+    from mutator.check.under_pytest.saved_examples import decode
 
     try:
         decode(text)
@@ -123,7 +123,7 @@ class _Run:
 
     def pytest_collection_finish(self, session: pytest.Session) -> None:
         if _ENGINE in sys.modules:
-            from .check.pytest_glue import allow_asyncio_mark
+            from mutator.check.under_pytest.hooks import allow_asyncio_mark
 
             allow_asyncio_mark(session.items)
         option = self.config.option
@@ -132,7 +132,7 @@ class _Run:
             return
         beside = (module.with_suffix(STORE_SUFFIX) for module in self.modules.values())
         if self.uses_store and (stores := [*filter(Path.exists, beside), *self.orphans]):
-            from .check.pytest_glue import stale_entries
+            from mutator.check.under_pytest.hooks import stale_entries
 
             self.stale = stale_entries(stores, session.items)
 
@@ -142,7 +142,7 @@ class _Run:
         self._note_trial()
         if _ENGINE not in sys.modules or not isinstance(item, pytest.Function):
             return (yield)
-        from .check.pytest_glue import running
+        from mutator.check.under_pytest.hooks import running
 
         changes = self.changes if self.uses_store else None
         with running(item, self.seed, changes, self.said):
@@ -190,7 +190,7 @@ class _Run:
         if hasattr(self.config, "workeroutput"):
             self.config.workeroutput["prop_store"] = (self.changes, self.stale)
             return
-        from .check.pytest_glue import save
+        from mutator.check.under_pytest.hooks import save
 
         ran_all = self.finished >= session.testscollected and not self.config.option.setuponly
         for problem in save((self.stale if ran_all else {}) | self.changes):

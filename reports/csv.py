@@ -4,7 +4,7 @@ import csv
 import io
 import re
 
-from mutator.analysis.grid import Grid
+from mutator.analysis.index import Grid
 from mutator.matrix import Matrix
 
 from . import wording

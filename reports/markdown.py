@@ -15,7 +15,7 @@ from mutator.analysis.score import score, survivors
 from mutator.matrix import Matrix, Mutant
 
 from . import wording
-from .overview import MOST_ROWS, PASSED, RANKING_HEAD, RANKING_KEY, Overview
+from .summary import MOST_ROWS, PASSED, RANKING_HEAD, RANKING_KEY, Overview
 from .wording import clip, printable
 
 FILENAME = "report.md"

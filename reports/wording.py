@@ -10,7 +10,7 @@ import shlex
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
-from mutator.analysis.grid import Function
+from mutator.analysis.index import Function
 from mutator.analysis.odds import TOLERATED_MISS, sureness
 from mutator.analysis.ranking import Standing, without_parameters
 from mutator.analysis.score import SURVIVING, Score, score

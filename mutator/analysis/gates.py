@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from mutator.analysis.baseline import regressions
-from mutator.analysis.grid import Grid
+from mutator.analysis.index import Grid
+from mutator.analysis.regressions import regressions
 from mutator.analysis.score import CAUGHT, score
 from mutator.analysis.verdicts import is_lone_shard, is_whole
 from mutator.matrix import Matrix, Mutant

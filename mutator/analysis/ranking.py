@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from mutator.analysis.bitsets import union
-from mutator.analysis.grid import Function, Grid
+from mutator.analysis.index import Function, Grid
 from mutator.analysis.verdicts import is_whole, verdict_of
 from mutator.matrix import Property, Verdict
 

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from mutator.analysis.bitsets import bitset, lowest, members
-from mutator.analysis.cover import smallest_cover
-from mutator.analysis.grid import Grid
+from mutator.analysis.index import Grid
 from mutator.analysis.score import CAUGHT, Score, survivors
+from mutator.analysis.set_cover import smallest_cover
 from mutator.analysis.verdicts import is_whole
 from mutator.matrix import Matrix, Mutant
 

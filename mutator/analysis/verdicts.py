@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from mutator.analysis.grid import Grid
+from mutator.analysis.index import Grid
 from mutator.analysis.score import CAUGHT
 from mutator.matrix import Matrix, Mutant, Property, Status, Verdict
 

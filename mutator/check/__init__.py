@@ -5,11 +5,11 @@ To read the engine, follow `source`, `generator`, `runs`, `checking` and `shrink
 
 from . import gen
 from .checking import check
-from .decorator import for_all
+from .for_all import for_all
 from .generator import Gen
-from .notes import assume, classify, collect, label
-from .options import settings
+from .labels import assume, classify, collect, label
 from .results import Exhausted, Failed, Flaky, Passed, Result
+from .settings import settings
 from .teaching import minimize, removals
 
 __all__ = [

@@ -5,16 +5,16 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
-from .arguments import require_callable, require_int
+from .draws import Discarded, Example, Source
 from .failures import Failure, as_failure, run_body
-from .from_types import from_type
+from .gen.from_types import from_type
 from .generator import Gen
-from .notes import fresh_notes, take_classes
-from .options import settings, settings_of
+from .labels import fresh_notes, take_classes
 from .results import Exhausted, Failed, Flaky, Passed, Result
 from .runs import DEFAULT_RUNS, GaveUp, explore
+from .settings import settings, settings_of
 from .shrink import DEFAULT_LIMIT, shrink
-from .source import Discarded, Example, Source
+from .validation import require_callable, require_int
 
 __tracebackhide__ = True
 

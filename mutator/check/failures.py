@@ -5,8 +5,8 @@ from collections.abc import Awaitable, Callable
 from traceback import walk_tb
 from typing import NamedTuple, TypeVar
 
+from .labels import forget_labels, labels_of
 from .leaks import guarded
-from .notes import forget_labels, labels_of
 
 __tracebackhide__ = True
 
@@ -54,11 +54,14 @@ def as_failure(error: BaseException) -> Failure | None:
     return Failure(error, labels, (type(error), _place(error), labels) if is_check else type(error))
 
 
+_ENGINE_PACKAGES = (f"{__package__}.", "asyncio.", "concurrent.futures.")
+
+
 def _place(error: BaseException) -> list[tuple[str, int]]:
     """The line in the body and the line that raised. Between them, recursion may vary."""
     lines = [
         (frame.f_code.co_filename, line)
         for frame, line in walk_tb(error.__traceback__)
-        if frame.f_globals.get("__package__") not in (__package__, "asyncio", "concurrent.futures")
+        if not f"{frame.f_globals.get('__package__')}.".startswith(_ENGINE_PACKAGES)
     ]
     return lines[:1] + lines[-1:]

@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterable
 from itertools import islice
 from typing import Generic, TypeVar
 
-from .arguments import require_callable, require_int
+from .draws import Discarded, Source
 from .runs import explore
-from .source import Discarded, Source
+from .validation import require_callable, require_int
 
 T = TypeVar("T")
 U = TypeVar("U")

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
-from .source import Example
+from .draws import Example
 
 T = TypeVar("T")
 

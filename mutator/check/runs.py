@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from zlib import crc32
 
-from .source import MAX_SIZE, Discarded, Source
+from .draws import MAX_SIZE, Discarded, Source
 
 __tracebackhide__ = True
 

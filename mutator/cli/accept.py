@@ -6,13 +6,13 @@ from msgspec.structs import replace
 
 from mutator.accepted import ACCEPTED_FILE, Entry, accept
 from mutator.analysis.score import CAUGHT
-from mutator.catalogue import load_catalogue
-from mutator.cli.names import the_one
+from mutator.cli.lookup import the_one
 from mutator.cli.terminal import say
 from mutator.config import load_config
 from mutator.errors import UsageError
 from mutator.matrix import load
-from mutator.store import MATRIX_FILE
+from mutator.output import MATRIX_FILE
+from mutator.rewrite.catalogue import load_catalogue
 
 
 def accept_mutant(root: Path, out: Path, name: str, reason: str) -> None:

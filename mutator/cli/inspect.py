@@ -4,21 +4,21 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from mutator.cli.formats import load_formats
-from mutator.cli.names import the_one
+from mutator.cli.lookup import the_one
 from mutator.cli.terminal import emit, look, say
 from mutator.matrix import load
-from mutator.store import MATRIX_FILE
+from mutator.output import MATRIX_FILE
 
 if TYPE_CHECKING:
-    from mutator.catalogue import Only
+    from mutator.rewrite.catalogue import Only
 
 
 def list_mutants(
     root: Path, source: tuple[str, ...], only: "Only", mutant_globs: tuple[str, ...]
 ) -> None:
-    from mutator.catalogue import load_catalogue, matching
     from mutator.config import load_config
-    from mutator.reports import listing
+    from mutator.reports.text import listing
+    from mutator.rewrite.catalogue import load_catalogue, matching
 
     root = root.resolve()
     catalogue = load_catalogue(root, load_config(root), source=source, only=only)
@@ -28,7 +28,7 @@ def list_mutants(
 
 
 def show(name: str, out: Path, matrix_file: Path | None) -> None:
-    from mutator.reports.show import show_mutant, show_property
+    from mutator.reports.text.show import show_mutant, show_property
 
     matrix = load(matrix_file or out / MATRIX_FILE)
     mutants = [mutant.id for mutant in matrix.mutants]

@@ -8,7 +8,7 @@ from mutator.cli.publish import Publisher, Publishing
 from mutator.cli.terminal import say
 from mutator.errors import UsageError
 from mutator.matrix import load
-from mutator.store import MATRIX_FILE, open_store
+from mutator.output import MATRIX_FILE, open_store
 
 
 def merge_folders(folders: Sequence[Path], options: Publishing) -> int:

@@ -9,8 +9,8 @@ from mutator.cli.formats import Format, load_formats
 from mutator.cli.terminal import emit, look, say
 from mutator.errors import UntrustedError
 from mutator.matrix import Matrix, load, to_json
+from mutator.output import MATRIX_FILE, write_whole
 from mutator.reports import text
-from mutator.store import MATRIX_FILE, write_whole
 
 GATE_FAILED = 1
 

@@ -6,9 +6,8 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from mutator.analysis.score import SURVIVING
-from mutator.catalogue import cores, load_catalogue
 from mutator.cli.formats import formats_in
-from mutator.cli.names import the_one
+from mutator.cli.lookup import the_one
 from mutator.cli.publish import save
 from mutator.cli.terminal import emit, look, progress, say
 from mutator.config import load_config
@@ -16,12 +15,13 @@ from mutator.errors import UntrustedError, UsageError
 from mutator.explain.inquiry import Inquiry
 from mutator.matrix import CATCHES, Cell, Matrix, Mutant, load
 from mutator.mutation import Mutation
+from mutator.output import MATRIX_FILE, Store, open_store
 from mutator.reports import wording
-from mutator.reports.show import show_mutant
-from mutator.store import MATRIX_FILE, Store, open_store
+from mutator.reports.text.show import show_mutant
+from mutator.rewrite.catalogue import cores, load_catalogue
 from mutator.trial.plan import Plan
 from mutator.trial.progress import Silent
-from mutator.trial.showing import show_on_terminal
+from mutator.trial.replay_cell import show_on_terminal
 from mutator.trial.trial import Trial, open_trial
 
 

@@ -10,18 +10,18 @@ from msgspec.structs import replace
 
 from mutator.accepted import load_accepted, mark_accepted, stale_entries
 from mutator.analysis.verdicts import conclude
-from mutator.catalogue import Catalogue, Only, cores, load_catalogue, matching
 from mutator.cli.commands import DEFAULT_EFFORT, INTERRUPTED
 from mutator.cli.publish import Publisher, Publishing
 from mutator.cli.terminal import progress, say
 from mutator.config import Config, load_config
 from mutator.errors import UsageError
 from mutator.matrix import Matrix, Request
-from mutator.store import Store, open_store
+from mutator.output import Store, open_store
+from mutator.rewrite.catalogue import Catalogue, Only, cores, load_catalogue, matching
 from mutator.trial.plan import Plan
-from mutator.trial.process import Stopped
+from mutator.trial.processes.process import Stopped
 from mutator.trial.run import Ended, Selection, run_trial
-from mutator.trial.since import changes_since
+from mutator.trial.select import changes_since
 from mutator.trial.trial import Trial, open_trial
 
 
@@ -98,7 +98,7 @@ def _judge(
 ) -> Ended:
     with progress() as shown:
         if options.scheduler:
-            from mutator.cluster import run_on_cluster
+            from mutator.cli.dask import run_on_cluster
 
             arguments, count = _shard_arguments(options), len(selection.mutations)
             matrix = run_on_cluster(

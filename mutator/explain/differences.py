@@ -7,8 +7,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from mutator.trial.messages import Call
-from mutator.trial.worker.snapshot import BUILD, OPAQUE
+from mutator.wire.messages import Call
+from mutator.worker.tracing.values import BUILD, OPAQUE
 
 Calls = Mapping[int, Sequence[Call]]  # by property
 

@@ -7,14 +7,14 @@ from msgspec.structs import replace
 from mutator.analysis.score import SURVIVING
 from mutator.matrix import CATCHES, Cell, Explanation, Matrix, Mutant, Odds, Why
 from mutator.mutation import Mutation
-from mutator.trial.baseline import record_more
-from mutator.trial.bench import Bench
 from mutator.trial.judge import reaches, replay_for, try_mutant
-from mutator.trial.messages import Result
-from mutator.trial.subjects import Subject
+from mutator.trial.processes.bench import Bench
+from mutator.trial.properties import Subject
+from mutator.trial.record import record_more
 from mutator.trial.trial import Trial
+from mutator.wire.messages import Result
 
-from .observing import observe
+from .trace_calls import observe
 
 
 class Inquiry:

@@ -5,9 +5,9 @@ import re
 from collections.abc import Collection, Iterator
 
 from mutator.matrix import Witness
-from mutator.trial.messages import Call
-from mutator.trial.worker.snapshot import BUILD, OPAQUE
-from mutator.trial.worker.text import storable
+from mutator.wire.messages import Call
+from mutator.wire.text import storable
+from mutator.worker.tracing.values import BUILD, OPAQUE
 
 from .differences import RESULT, Difference, after, leaves
 

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from mutator.matrix import CATCHES
 from mutator.mutation import Mutation
 
-from .bench import Bench, BrokeImport
-from .cache import Cache, Judgement
-from .controls import recheck
+from .cache.cells import Cache, Judgement
+from .control import recheck
 from .judge import contenders, replay_for, try_mutant
-from .subjects import Subject
+from .processes.bench import Bench, BrokeImport
+from .properties import Subject
 from .trial import Trial
 
 

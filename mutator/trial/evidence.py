@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from mutator.digests import digest
 from mutator.matrix import Cell, Frame, Odds, Picture
+from mutator.wire.messages import Counterexample, Draws, Frames, Job, Repeat, Result, Run
 
-from .bench import Bench
-from .messages import Counterexample, Draws, Frames, Job, Repeat, Result, Run
-from .stage import LONG
-from .subjects import Subject
+from .processes.bench import Bench
+from .processes.stage import LONG
+from .properties import Subject
 
 
 class Gathered(NamedTuple):

@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 
 from mutator.matrix import CATCHES
 from mutator.mutation import Mutation
+from mutator.wire.messages import Job, Patience, Replay, Result, Run
 
-from .bench import Bench
-from .layout import Site
-from .messages import Job, Patience, Replay, Result, Run
-from .stage import LONG, USUAL, Answer, Stage
-from .subjects import Baseline, Subject
+from .processes.bench import Bench
+from .processes.stage import LONG, USUAL, Answer, Stage
+from .properties import Baseline, Subject
+from .sites import Site
 
 # Once a mutant is known to hang, its other properties share this much waiting between them.
 _SECONDS_FOR_FURTHER_HANGS = 4

@@ -9,14 +9,14 @@ from msgspec.structs import replace
 from mutator.digests import digest
 from mutator.matrix import Matrix, Shard
 from mutator.mutation import Mutation
-from mutator.store import Store
+from mutator.output import Store
 
-from .assembly import assemble, unjudged
-from .cache import Cache
+from .assemble import assemble, unjudged
+from .cache.cells import Cache
+from .cache.fingerprints import Inputs, Watched
 from .docket import Docket
-from .inputs import Inputs, Watched
-from .process import Stopped
-from .since import Changes, affected
+from .processes.process import Stopped
+from .select import Changes, affected
 from .trial import Trial
 
 

@@ -5,16 +5,16 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
 
-from .baseline import record
-from .bench import Bench
-from .controls import control
+from .control import control
 from .evidence import Evidence
-from .launcher import Launcher
-from .layout import Layout
 from .plan import Plan
-from .pool import Pool, open_launchers
+from .processes.bench import Bench
+from .processes.launcher import Launcher
+from .processes.pool import Pool, open_launchers
 from .progress import Progress
-from .subjects import Baseline
+from .properties import Baseline
+from .record import record
+from .sites import Layout
 
 _RECURSION_LIMIT = 10_000  # `ast` and `compile` recurse over sources that nest 1,000 deep
 

@@ -1,6 +1,6 @@
 import pytest
 
-from mutator.analysis.grid import Grid
+from mutator.analysis.index import Grid
 from mutator.analysis.odds import sureness
 from mutator.analysis.ranking import fold, guarded_and_only_run, ranked, standings
 from mutator.matrix import Odds

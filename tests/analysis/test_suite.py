@@ -5,8 +5,8 @@ from itertools import combinations, pairwise, product
 import pytest
 
 from mutator.analysis.bitsets import bitset, members
-from mutator.analysis.cover import smallest_cover
-from mutator.analysis.grid import Grid
+from mutator.analysis.index import Grid
+from mutator.analysis.set_cover import smallest_cover
 from mutator.analysis.suite import analyse_suite, unnoticed_bodies
 from tests.analysis.matrices import drawn, random_rows
 

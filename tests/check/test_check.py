@@ -16,11 +16,11 @@ from mutator.check import (
     collect,
     for_all,
     gen,
-    hook,
     label,
     settings,
+    takeover,
 )
-from mutator.check.source import Source
+from mutator.check.draws import Source
 
 digits = gen.below(10)
 
@@ -244,7 +244,7 @@ def test_an_async_property_can_be_checked_from_async_code():
 
 def test_a_driver_gets_the_property_and_nothing_else_happens(monkeypatch):
     given = []
-    monkeypatch.setattr(hook, "driver", given.append)
+    monkeypatch.setattr(takeover, "driver", given.append)
 
     @for_all(n=digits)
     @settings(runs=9)
@@ -255,13 +255,13 @@ def test_a_driver_gets_the_property_and_nothing_else_happens(monkeypatch):
 
     prop(limit=5)
     [handed] = given
-    assert hook.is_for_all(prop)
+    assert takeover.is_for_all(prop)
     assert (handed.runs, handed.build(Source(0, 1))) == (9, {"n": 8})
     handed.call({"n": 4})
-    assert (hook.take_classes(), hook.take_classes()) == (["4"], [])
+    assert (takeover.take_classes(), takeover.take_classes()) == (["4"], [])
     with pytest.raises(AssertionError, match="returned False"):
         handed.call({"n": 5})
-    with pytest.raises(hook.Discarded):
+    with pytest.raises(takeover.Discarded):
         handed.call({"n": 1})
 
 

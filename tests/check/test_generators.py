@@ -4,7 +4,7 @@ from collections import Counter
 import pytest
 
 from mutator.check import Exhausted, Passed, check, for_all, gen
-from mutator.check.source import Example, Source
+from mutator.check.draws import Example, Source
 
 
 def leaves(tree):

@@ -3,8 +3,8 @@
 from zlib import crc32
 
 from mutator.check import Failed, assume, check, for_all, gen, minimize, removals, settings
+from mutator.check.draws import Example, Source
 from mutator.check.shrink import shrink
-from mutator.check.source import Example, Source
 
 
 def nested(leaf):

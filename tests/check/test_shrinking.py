@@ -6,7 +6,7 @@ import pytest
 
 from benchmarks.shrinking_cases import CHALLENGE, OTHERS
 from mutator.check import Exhausted, assume, check, gen, label, minimize, removals
-from mutator.check.source import Source
+from mutator.check.draws import Source
 
 SEEDS = range(20)
 

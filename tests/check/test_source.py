@@ -4,8 +4,8 @@ import pickle
 import pytest
 
 from mutator.check import gen
+from mutator.check.draws import Example, Source
 from mutator.check.runs import GaveUp, explore, seed_for
-from mutator.check.source import Example, Source
 
 
 def sources(runs, seed=0):

@@ -2,8 +2,9 @@ import re
 
 import pytest
 
-from mutator.check import for_all, gen, store
-from mutator.check.source import Example
+from mutator.check import for_all, gen
+from mutator.check.draws import Example
+from mutator.check.under_pytest import saved_examples
 
 
 def failing(*names, limit=10, values="gen.below(1000)"):
@@ -13,19 +14,19 @@ def failing(*names, limit=10, values="gen.below(1000)"):
 
 
 def stored(project):
-    return list(store.read(project.store))
+    return list(saved_examples.read(project.store))
 
 
 @for_all(draws=gen.lists(gen.integers(min_value=0)), size=gen.integers(1, 100))
 def test_an_example_survives_encoding(draws, size):
     example = Example(tuple(draws), size)
-    assert store.decode(store.encode(example)) == example
+    assert saved_examples.decode(saved_examples.encode(example)) == example
 
 
 def test_any_test_name_survives_the_file(tmp_path):
-    entries = dict.fromkeys(gen.text().sample(50), store.Entry("0123abcd", "1:"))
-    store.update(tmp_path / "file", entries)
-    assert store.read(tmp_path / "file") == entries
+    entries = dict.fromkeys(gen.text().sample(50), saved_examples.Entry("0123abcd", "1:"))
+    saved_examples.update(tmp_path / "file", entries)
+    assert saved_examples.read(tmp_path / "file") == entries
 
 
 @pytest.mark.parametrize(
@@ -40,7 +41,7 @@ def test_any_test_name_survives_the_file(tmp_path):
 )
 def test_an_unreadable_file_counts_as_empty(tmp_path, content):
     (tmp_path / "file").write_bytes(content)
-    assert store.read(tmp_path / "file") == {}
+    assert saved_examples.read(tmp_path / "file") == {}
 
 
 def test_a_stored_case_runs_first_is_shrunk_again_and_goes_once_it_passes(project):

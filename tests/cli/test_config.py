@@ -3,8 +3,8 @@
 import pytest
 
 from mutator.config import load_config
-from mutator.discovery import Sources
 from mutator.errors import UsageError
+from mutator.rewrite.discovery import Sources
 
 TABLE = "[tool.mutator]\n"
 

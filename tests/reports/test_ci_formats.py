@@ -5,7 +5,8 @@ from urllib.parse import unquote
 from xml.etree import ElementTree
 
 import pytest
-from mutator.reports import csv, github, junit, markdown, sarif, stryker
+from mutator.reports import csv, markdown
+from mutator.reports.ci import github, junit, sarif, stryker
 
 from tests.analysis.matrices import drawn
 from tests.reports.samples import CALLS, CHECKS, LAW, SAMPLES, awkward

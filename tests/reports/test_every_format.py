@@ -1,6 +1,7 @@
 import pytest
-from mutator.reports import csv, github, junit, markdown, sarif, stryker, text
-from mutator.reports.show import show_mutant, show_property
+from mutator.reports import csv, markdown, text
+from mutator.reports.ci import github, junit, sarif, stryker
+from mutator.reports.text.show import show_mutant, show_property
 
 from tests.reports.samples import SAMPLES
 

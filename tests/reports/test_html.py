@@ -5,7 +5,7 @@ from html.parser import HTMLParser
 
 import pytest
 from mutator.reports.html import render
-from mutator.reports.html_text import hunks, in_place
+from mutator.reports.html.text import hunks, in_place
 
 from mutator.matrix import Matrix
 from tests.reports.test_html_samples import AWKWARD, awkward, large, mutant, small

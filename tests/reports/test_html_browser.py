@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 from mutator.reports.html import FILENAME, render
-from mutator.reports.html_text import fragment
+from mutator.reports.html.text import fragment
 
 from mutator.matrix import Matrix
 from tests.reports.test_html_samples import AWKWARD, awkward, large, small

@@ -5,7 +5,8 @@ import shutil
 import subprocess
 
 import pytest
-from mutator.reports import junit, markdown, sarif, stryker
+from mutator.reports import markdown
+from mutator.reports.ci import junit, sarif, stryker
 
 from mutator.analysis.score import score, survivors
 from tests.reports.samples import SAMPLES, awkward

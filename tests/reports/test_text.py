@@ -1,9 +1,9 @@
 import re
 
 import pytest
-from mutator.reports.listing import list_mutants
-from mutator.reports.show import show_mutant, show_property
 from mutator.reports.text import render
+from mutator.reports.text.listing import list_mutants
+from mutator.reports.text.show import show_mutant, show_property
 from rich.cells import cell_len
 
 from mutator.errors import UsageError

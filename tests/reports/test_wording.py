@@ -4,7 +4,7 @@ import pytest
 from msgspec.structs import replace
 from mutator.reports import wording
 
-from mutator.analysis.grid import Function
+from mutator.analysis.index import Function
 from tests.reports.samples import SAMPLES
 
 

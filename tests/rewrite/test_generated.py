@@ -9,8 +9,7 @@ import warnings
 import pytest
 
 from mutator.mutation import apply_edits
-from mutator.rewrite import distinct
-from mutator.rewrite.generated import generate
+from mutator.rewrite.generated import duplicates, generate
 
 TRICKY = """
 import enum
@@ -102,7 +101,7 @@ def test_code_too_large_to_compile_whole_loses_no_mutant_and_gains_no_broken_one
     mutants, monkeypatch, tokens
 ):
     expected = {program(text) for text in mutants(TRICKY)}
-    monkeypatch.setattr(distinct, "MAX_PIECE_TOKENS", tokens)
+    monkeypatch.setattr(duplicates, "MAX_PIECE_TOKENS", tokens)
     assert {program(text) for text in mutants(TRICKY)} - {program(TRICKY)} == expected
 
 

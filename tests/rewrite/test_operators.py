@@ -1,8 +1,8 @@
 import pytest
 
 from mutator.mutation import apply_edits
+from mutator.rewrite.cst.tree import Tree
 from mutator.rewrite.generated import OPERATORS, generate
-from mutator.rewrite.tree import Tree
 
 EXAMPLES = [
     pytest.param(operator, before, after, id=f"{operator.name}: {before!r}")

@@ -22,7 +22,7 @@ def pytest_runtest_call(item: pytest.Item) -> Generator[None]:
     with pytest.MonkeyPatch.context() as patch:
         if handle := getattr(getattr(item, "function", None), "hypothesis", None):
             patch.setattr(handle, "inner_test", _noting_choices(handle.inner_test, examples))
-        elif hook := sys.modules.get("mutator.check.hook"):
+        elif hook := sys.modules.get("mutator.check.takeover"):
             patch.setattr(hook.Property, "build", _noting_draws(hook.Property.build, examples))
         try:
             return (yield)

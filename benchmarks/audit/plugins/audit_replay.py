@@ -164,17 +164,17 @@ def _feed_hypothesis(
 def _feed_for_all(
     patch: pytest.MonkeyPatch, arguments: dict[str, Any], examples: list[bytes]
 ) -> None:
-    from mutator.check import hook
-    from mutator.check.source import Source
+    from mutator.check import takeover
+    from mutator.check.draws import Source
 
-    def drive(prop: hook.Property) -> None:
+    def drive(prop: takeover.Property) -> None:
         if arguments:
-            with suppress(hook.Discarded):
+            with suppress(takeover.Discarded):
                 prop.call(arguments)
             return
         for name, example in map(pickle.loads, examples):
             if name == prop.name:
-                with suppress(hook.Discarded):
+                with suppress(takeover.Discarded):
                     prop.call(prop.build(Source.replay(example)))
 
-    patch.setattr(hook, "driver", drive)
+    patch.setattr(takeover, "driver", drive)

@@ -1,0 +1,92 @@
+"""`for_all`: turns a function into a pytest test that checks it as a property."""
+
+import inspect
+from collections.abc import Callable, Mapping
+from functools import wraps
+from typing import Any, overload
+
+from . import takeover
+from .draws import Source
+from .gen.from_types import for_parameter, named_parameters
+from .generator import Gen
+from .runs import DEFAULT_RUNS
+from .settings import settings_of
+from .under_pytest import run_test
+
+__tracebackhide__ = True
+
+Body = Callable[..., object]
+Test = Callable[..., None]
+
+
+@overload
+def for_all(function: Body, /) -> Test: ...
+@overload
+def for_all(**generators: object) -> Callable[[Body], Test]: ...
+def for_all(function: Body | None = None, /, **generators: object) -> Test | Callable[[Body], Test]:
+    """Check a test on generated arguments.
+
+    Name each with a generator or a type; the other parameters are fixtures. With none named,
+    every annotated parameter is generated from its annotation.
+    """
+    if function is None:
+        return lambda body: _as_test(body, generators)
+    return _as_test(function, generators)
+
+
+def _as_test(function: Body, generators: Mapping[str, object]) -> Test:
+    if not inspect.isfunction(function):
+        raise TypeError(
+            f"for_all: expected a function, got {function!r}."
+            " Give generators by name, as in for_all(x=gen.integers())."
+        )
+    name = function.__name__
+    if inspect.isgeneratorfunction(function) or inspect.isasyncgenfunction(function):
+        raise TypeError(f"for_all: {name} yields, so calling it would check nothing.")
+    if takeover.is_for_all(function):
+        raise TypeError(f"for_all: {name} has it twice. Name all its generators in one.")
+    signature = inspect.signature(function)
+    parameters = {parameter.name: parameter for parameter in named_parameters(signature)}
+    if unknown := [given for given in generators if given not in parameters]:
+        raise TypeError(f"for_all: {name}{signature} has no parameter {unknown[0]!r}.")
+    if generators:
+        generated = [one for one in parameters.values() if one.name in generators]
+    else:
+        own = [one for one in parameters.values() if one.name not in ("self", "cls")]
+        generated = [one for one in own if one.annotation is not one.empty] or own
+
+    @wraps(function)
+    def test(*args: Any, **fixtures: Any) -> None:
+        context = run_test.context_for(function)
+        chosen = settings_of(test) | context.overrides
+        # Not before now: an annotation may name a class from further down, and a bad one should
+        # fail this test alone.
+        gens = {
+            one.name: for_parameter(function, one, generators.get(one.name, one.empty))
+            for one in generated
+        }
+        prop = takeover.Property(
+            context.name or function.__qualname__.replace(".", "::"),
+            chosen.runs or DEFAULT_RUNS,
+            _by_name(gens),
+            lambda arguments: function(*args, **fixtures, **arguments),
+            bool(chosen.open_ok),
+        )
+        if takeover.driver is not None:
+            takeover.driver(prop)
+        else:
+            run_test.run(prop, chosen, context, function)
+
+    # pytest takes what is left in the signature for fixtures.
+    left = [parameter for parameter in signature.parameters.values() if parameter not in generated]
+    vars(test).update({"__signature__": signature.replace(parameters=left), takeover.MARK: True})
+    return test
+
+
+def _by_name(gens: Mapping[str, Gen[Any]]) -> Gen[dict[str, object]]:
+    named = tuple(gens.items())
+
+    def make(source: Source) -> dict[str, object]:
+        return {name: source.draw(gen) for name, gen in named}
+
+    return Gen(make, "for_all", *named)

@@ -1,0 +1,37 @@
+"""All the generators. They have Hypothesis's names where it has one."""
+
+from mutator.check.generator import Gen
+
+from .combinators import Draw, composite, frequency, just, none, one_of, sampled_from, tuples
+from .containers import binary, dictionaries, frozensets, lists, sets, text
+from .from_types import builds, from_type
+from .recursion import deferred, recursive, sized
+from .scalars import below, booleans, characters, floats, integers
+
+__all__ = [
+    "Draw",
+    "Gen",
+    "below",
+    "binary",
+    "booleans",
+    "builds",
+    "characters",
+    "composite",
+    "deferred",
+    "dictionaries",
+    "floats",
+    "frequency",
+    "from_type",
+    "frozensets",
+    "integers",
+    "just",
+    "lists",
+    "none",
+    "one_of",
+    "recursive",
+    "sampled_from",
+    "sets",
+    "sized",
+    "text",
+    "tuples",
+]

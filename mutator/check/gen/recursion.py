@@ -1,0 +1,134 @@
+"""Generators that depend on the size, or refer to themselves and still end.
+
+A limit here only ever rejects draws. It never changes what they mean, so that a subtree's
+draws build the same subtree wherever the shrinker moves them.
+"""
+
+from collections.abc import Callable
+from functools import cache
+from math import isqrt
+from typing import TypeVar
+
+from mutator.check.draws import Choice, Discarded, Source
+from mutator.check.generator import TRIES, Gen, TooDeep, require_gen
+from mutator.check.validation import require_callable, require_int
+
+T = TypeVar("T")
+U = TypeVar("U")
+
+_LEAF_OR_BRANCH = Choice(2)
+_MOST_NODES, _DEEPEST = 40, 60  # each level takes several frames of Python's stack
+# Keys into `Source.fuel` that all deferred generators share, since they may refer to each other.
+_NODES, _DEPTH, _CLOSING = "nodes", "depth", "closing"
+
+
+class _TooManyLeaves(Discarded):
+    pass
+
+
+def sized(function: Callable[[int], Gen[T]]) -> Gen[T]:
+    """Values of the generator that `function` returns for the run's size, 1 to 100."""
+    require_callable("sized", function)
+
+    def make(source: Source) -> T:
+        # The size is recorded as a draw, so it shrinks like any other.
+        least = min(source.size, 1)
+        size = least + source.decide(Choice(source.size - least + 1), source.size - least)
+        return source.draw(require_gen("sized's function", function(size)))
+
+    return Gen(make, "sized", function)
+
+
+def recursive(
+    base: Gen[T], extend: Callable[[Gen[T | U]], Gen[U]], *, max_leaves: int = 100
+) -> Gen[T | U]:
+    """Trees with `base` at the leaves: no more of those than the size, or than `max_leaves`."""
+    require_gen("recursive", base)
+    require_callable("recursive", extend)
+    require_int("recursive", "max_leaves", max_leaves, least=1)
+
+    def make_node(source: Source) -> T | U:
+        room, fuel = source.room, source.fuel
+        leaves = fuel.get(node, max_leaves)
+        # A random part of the room for each child gives trees of every shape.
+        share = source.random() % (room + 1) if room > 1 and leaves > 1 else 0
+        try:
+            if source.decide(_LEAF_OR_BRANCH, 1 if share > 1 else 0):
+                source.room = share - 1 if share else 0
+                return source.draw(branch)
+            if leaves == 0:
+                raise _TooManyLeaves(f"recursive: more than {max_leaves} leaves.")
+            fuel[node] = leaves - 1
+            source.room = isqrt(source.size) + 1
+            return source.draw(base)
+        finally:
+            source.room = room
+
+    def make_tree(source: Source) -> T | U:
+        mark, room, outer = len(source.draws), source.room, source.fuel.get(node)
+        leaves = min(source.size, max_leaves) or 1
+        # Mostly small, as with lists.
+        source.room = min(room, leaves, room // 8 + 4 if source.random() % 5 else room)
+        try:
+            while True:
+                source.fuel[node] = leaves
+                try:
+                    return make_node(source)
+                except _TooManyLeaves:
+                    source.reject(mark)
+                    source.room //= 2
+        finally:
+            source.room = room
+            del source.fuel[node]
+            if outer is not None:
+                source.fuel[node] = outer
+
+    node: Gen[T | U] = Gen(make_node, "recursive")
+    branch = require_gen("recursive's function", extend(node))
+    return Gen(make_tree, "recursive", base, branch, max_leaves)
+
+
+def deferred(definition: Callable[[], Gen[T]]) -> Gen[T]:
+    """The generator that `definition` returns when first needed, so it may refer to itself."""
+    require_callable("deferred", definition)
+
+    @cache
+    def defined() -> Gen[T]:
+        return require_gen("deferred's function", definition())
+
+    def make(source: Source) -> T:
+        fuel = source.fuel
+        if _DEPTH not in fuel:
+            fuel[_DEPTH], fuel[_NODES] = 0, min(source.size, _MOST_NODES)
+        fuel[_DEPTH] += 1
+        try:
+            if fuel[_DEPTH] > _DEEPEST:
+                raise TooDeep(f"deferred: the value nests more than {_DEEPEST} deep.")
+            if fuel[_NODES] > 0 or not source.is_improvising():
+                fuel[_NODES] -= 1
+                return source.draw(defined())
+            if _CLOSING in fuel:
+                raise TooDeep("deferred: the value would grow past the size.")
+            return close(source)
+        finally:
+            fuel[_DEPTH] -= 1
+            if not fuel[_DEPTH]:
+                del fuel[_DEPTH], fuel[_NODES]
+
+    def close(source: Source) -> T:
+        """Out of fuel: a value with no more deferred ones in it, or as few as it can have."""
+        mark, fuel = len(source.draws), source.fuel
+        fuel[_CLOSING] = True
+        try:
+            for attempt in range(TRIES):
+                fuel[_NODES] = attempt // 2
+                try:
+                    return source.draw(defined())
+                except TooDeep:
+                    source.reject(mark)
+        finally:
+            fuel[_NODES] = 0
+            del fuel[_CLOSING]
+        raise TooDeep("deferred: found no value that ends. Give the definition a base case.")
+
+    return Gen(make, "deferred", definition)

@@ -1,0 +1,43 @@
+"""`settings`: how one property is run."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, fields, replace
+from typing import TypeVar
+
+from .validation import require_callable, require_int
+
+F = TypeVar("F", bound=Callable[..., object])
+
+_ATTRIBUTE = "_mutator_settings"
+
+
+@dataclass(frozen=True, kw_only=True)
+class settings:
+    """A decorator for a property, above or below `for_all`. None leaves a default as it is."""
+
+    runs: int | None = None
+    shrink_limit: int | None = None
+    shrink_seconds: float | None = None
+    open_ok: bool | None = None
+
+    def __post_init__(self) -> None:
+        if self.runs is not None:
+            require_int("settings", "runs", self.runs, least=1)
+        if self.shrink_limit is not None:
+            require_int("settings", "shrink_limit", self.shrink_limit, least=0)
+        if self.shrink_seconds is not None and not self.shrink_seconds >= 0:
+            raise ValueError(f"settings: shrink_seconds={self.shrink_seconds} must be at least 0.")
+
+    def __call__(self, function: F) -> F:
+        require_callable("settings", function)
+        setattr(function, _ATTRIBUTE, settings_of(function) | self)
+        return function
+
+    def __or__(self, other: "settings") -> "settings":
+        """These settings, overruled by those that `other` gives."""
+        given = {field.name: getattr(other, field.name) for field in fields(other)}
+        return replace(self, **{name: value for name, value in given.items() if value is not None})
+
+
+def settings_of(function: object) -> settings:
+    return getattr(function, _ATTRIBUTE, settings())

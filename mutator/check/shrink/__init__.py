@@ -1,0 +1,107 @@
+"""The one shrinker. It edits draws, so whatever it finds, the generator could have made."""
+
+from collections.abc import Callable
+from itertools import cycle
+from time import monotonic
+from typing import NamedTuple
+
+from mutator.check.draws import Discarded, Example, Source
+
+from . import numbers, paired_edits, structure
+from .shrinker import OutOfBudget, Search
+from .spans import Trace
+
+DEFAULT_LIMIT = 2000
+
+# These do nearly all the work, and run until none of them gains anything.
+_PASSES = (
+    structure.delete_items,
+    structure.hoist_descendants,
+    structure.delete_counted,
+    structure.zero_spans,
+    structure.join_collections,
+    numbers.lower_equal_draws,
+    numbers.lower_draws,
+    structure.sort_siblings,
+    structure.follow_value_shrinkers,
+)
+# These cost more, and run only when the others are stuck.
+_ESCAPES = (
+    paired_edits.merge_into_neighbour,
+    paired_edits.swap_numbers,
+    paired_edits.relabel_numbers,
+    paired_edits.lower_pairs,
+    paired_edits.move_value,
+    paired_edits.move_items,
+    paired_edits.delete_and_renumber,
+    paired_edits.delete_in_parallel,
+    paired_edits.delete_blocks,
+    numbers.lower_in_strides,
+    paired_edits.lower_and_raise,
+    paired_edits.lower_and_vary,
+    paired_edits.delete_and_vary,
+)
+
+
+class Shrunk(NamedTuple):
+    example: Example
+    shrinks: int
+    evaluations: int  # replays that got as far as the body
+    stopped_early: bool
+
+
+def shrink(
+    example: Example,
+    still_fails: Callable[[Source], bool],
+    *,
+    limit: int = DEFAULT_LIMIT,
+    seconds: float | None = None,
+    on_step: Callable[[Example], None] | None = None,
+) -> Shrunk:
+    """The simplest example that `still_fails`, as far as `limit` calls of it can find.
+
+    The first call replays `example` itself; if that does not fail, it is returned as it is.
+    `still_fails` builds a value from the source, may call `source.finish()` to spare the body
+    needless runs, and should let `Discarded` through: a discard is a hint to look nearby.
+    """
+    deadline = None if seconds is None else monotonic() + seconds
+    first = Trace(example)
+    try:
+        reproduced = still_fails(first)
+    except Discarded:
+        reproduced = False
+    if not reproduced:
+        return Shrunk(example, 0, 1, False)
+    search = Search(first, still_fails, limit, deadline, on_step)
+    stopped_early = False
+    try:
+        _run_passes(search)
+        escapes_in_turn, fruitless = cycle(_ESCAPES), 0
+        while fruitless < len(_ESCAPES):
+            fruitless += 1
+            if _gains(search, next(escapes_in_turn)):
+                _run_passes(search)
+                fruitless = 0
+    except OutOfBudget:
+        stopped_early = True
+    return Shrunk(search.best.example(), search.shrinks, search.evaluations, stopped_early)
+
+
+def _run_passes(search: Search) -> None:
+    rounds = 0
+    while _gains(search, *_PASSES):
+        rounds += 1
+        if rounds > 2:  # numbers that hold each other back would go on gaining a little each
+            _gains(
+                search,
+                paired_edits.relabel_numbers,
+                paired_edits.lower_pairs,
+                paired_edits.move_value,
+            )
+
+
+def _gains(search: Search, *passes: Callable[[Search], None]) -> bool:
+    before = search.shrinks
+    for shrink_pass in passes:
+        shrink_pass(search)
+    return search.shrinks > before

@@ -1,0 +1,141 @@
+"""A replay that also notes the structure of the draws: which generator made which, among what."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import TypeVar
+
+from mutator.check.draws import Choice, Discarded, Example, Replay
+from mutator.check.generator import Gen
+
+T = TypeVar("T")
+
+# Draws that shape a value but are no numbers to lower.
+FLAG, FORCED, SEALED = Choice(2), Choice(1), Choice(1)
+
+_uniform = lru_cache(maxsize=256)(Choice)
+
+
+@dataclass(slots=True, eq=False)
+class Span:
+    """The draws of one call of a generator. An item of a collection starts at its flag."""
+
+    number: int  # spans are numbered in the order in which they open
+    gen: Gen[object]
+    parent: Span | None
+    is_item: bool
+    start: int
+    end: int
+
+    @property
+    def name(self) -> str:
+        return self.gen.name
+
+
+class Trace(Replay):
+    def __init__(self, example: Example) -> None:
+        super().__init__(example)
+        self.choices: list[Choice] = []
+        self.spans: list[Span] = []
+        self.fences: Mapping[int, int] = {}
+        self._open: Span | None = None
+        self._item_follows = False
+
+    def key(self) -> tuple[int, list[int]]:
+        """Smaller is simpler: first shorter, then lexicographically lower."""
+        draws = self.draws
+        if SEALED in self.choices:
+            draws = [
+                d for d, choice in zip(draws, self.choices, strict=True) if choice is not SEALED
+            ]
+        return len(draws), draws
+
+    def draw(self, gen: Gen[T]) -> T:
+        number, here, is_item = len(self.spans), len(self.draws), self._item_follows
+        span = Span(number, gen, self._open, is_item, here - is_item, here)
+        self.spans.append(span)
+        self._open, self._item_follows = span, False
+        # A fence keeps an edited generator to its own draws. It may now want more or fewer, and
+        # the generators after it still get theirs.
+        stop, fence = self.stop, self.fences.get(number)
+        if fence is not None:
+            self.stop = fence
+        try:
+            return gen.make(self)
+        finally:
+            span.end, self._open = len(self.draws), span.parent
+            if fence is not None:
+                self.cursor, self.stop = fence, stop
+
+    def below(self, count: int) -> int:
+        self.choices.append(_uniform(count))
+        return Replay.below(self, count)
+
+    def choose(self, choice: Choice) -> int:
+        self.choices.append(choice)
+        return Replay.choose(self, choice)
+
+    def decide(self, choice: Choice, proposal: int) -> int:
+        self.choices.append(choice)
+        return Replay.decide(self, choice, proposal)
+
+    def more(self, wanted: bool, forced: bool) -> bool:
+        self.choices.append(FORCED if forced else FLAG)
+        self._item_follows = follows = Replay.more(self, wanted, forced)
+        return follows
+
+    def fixed(self, draw: int) -> int:
+        self.choices.append(FORCED)
+        return Replay.fixed(self, draw)
+
+    def sealed(self, proposal: int) -> int:
+        self.choices.append(SEALED)
+        return Replay.sealed(self, proposal)
+
+    def reject(self, mark: int) -> None:
+        super().reject(mark)
+        del self.choices[mark:]
+        while self.spans[-1] is not self._open and self.spans[-1].start >= mark:
+            self.spans.pop()
+
+
+class Needless(Discarded):
+    """The candidate is not simpler, or its verdict is known, so the body need not run."""
+
+
+class Candidate(Trace):
+    """Edited draws on trial. Where they run out it gets zeros, the simplest draws there are."""
+
+    def __init__(
+        self,
+        example: Example,
+        fences: Mapping[int, int],
+        longest: int,
+        is_needed: Callable[[Trace], bool],
+    ) -> None:
+        super().__init__(example)
+        self.fences = fences
+        self.longest = longest
+        self.is_needed = is_needed
+        self.rejected = self.needless = False
+
+    def is_improvising(self) -> bool:
+        return False
+
+    def run_out(self, count: int | None) -> int:
+        if count is None or len(self.draws) >= self.longest:
+            self.needless = True
+            raise Needless("The candidate wants more draws than the example it should replace.")
+        self.draws.append(0)
+        return 0
+
+    def reject(self, mark: int) -> None:
+        self.rejected = True
+        raise Discarded("The generator does not make this candidate.")
+
+    def finish(self) -> None:
+        if not self.is_needed(self):
+            self.needless = True
+            raise Needless("The candidate is not simpler, or has been tried.")

@@ -1,0 +1,1 @@
+"""Runs `for_all` properties in a plain pytest run."""

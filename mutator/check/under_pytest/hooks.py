@@ -1,0 +1,95 @@
+"""The part of the pytest plugin that needs the engine, and so is loaded only with it."""
+
+import inspect
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+
+from mutator.check.settings import settings
+from mutator.check.takeover import is_for_all
+from mutator.plugin import STORE_SUFFIX
+
+from . import run_test, saved_examples
+
+__tracebackhide__ = True
+
+# By store file and test name: an entry's fields, or None to drop it. These are plain types, since
+# pytest-xdist sends them between processes.
+Changes = dict[tuple[str, str], tuple[str, str] | None]
+
+
+def name_of(item: pytest.Item) -> str:
+    """A test's name within its file, which no choice of root folder can change."""
+    chain = item.listchain()
+    return "::".join(node.name for node in chain if node is item or isinstance(node, pytest.Class))
+
+
+@contextmanager
+def running(
+    item: pytest.Function, seed: int, changes: Changes | None, output: list[str]
+) -> Iterator[None]:
+    """Set the scene for one test. What it wants stored goes into `changes`."""
+    option, name = item.config.option, name_of(item)
+    file = os.path.relpath(item.path, item.config.invocation_params.dir)
+    context = run_test.Context(
+        function=inspect.unwrap(item.function),
+        name=name,
+        address=f"{file}::{name}",
+        seed=seed,
+        overrides=settings(runs=option.prop_runs, shrink_limit=option.prop_shrink_limit),
+        replay=option.prop_replay and saved_examples.decode(option.prop_replay),
+        store_path=None if changes is None else item.path.with_suffix(STORE_SUFFIX),
+        print_inputs=option.prop_verbose,
+        print_shrinks=option.prop_verbose_shrink,
+        print_statistics=option.prop_stats,
+        echo=lambda text: output.extend(text.splitlines()),
+    )
+    if option.capture == "no" and option.prop_verbose and not hasattr(item.config, "workerinput"):
+        context.echo = print  # at once, to show which input hangs
+    outer, run_test.active = run_test.active, context
+    try:
+        yield
+    finally:
+        run_test.active = outer
+        if changes is not None:
+            for name, entry in context.changes.items():
+                changes[str(context.store_path), name] = entry and (entry.generators, entry.token)
+
+
+def allow_asyncio_mark(items: Iterable[pytest.Item]) -> None:
+    """`for_all` awaits an async body itself, so pytest-asyncio takes its mark for a mistake."""
+    for item in items:
+        if is_for_all(getattr(item, "function", None)) and item.get_closest_marker("asyncio"):
+            item.add_marker(pytest.mark.filterwarnings("ignore:.*is not an async function"))
+
+
+def stale_entries(stores: Iterable[Path], items: Iterable[pytest.Item]) -> Changes:
+    """The entries in these files that belong to none of the properties among the items."""
+    living = {
+        (item.path.with_suffix(STORE_SUFFIX), name_of(item))
+        for item in items
+        if is_for_all(getattr(item, "function", None))
+    }
+    return {
+        (str(path), name): None
+        for path in stores
+        for name in saved_examples.read(path)
+        if (path, name) not in living
+    }
+
+
+def save(changes: Changes) -> list[str]:
+    """Write the changes. A folder may be read-only, which fails no test, so return the errors."""
+    by_file: dict[str, dict[str, saved_examples.Entry | None]] = {}
+    for (file, name), fields in changes.items():
+        by_file.setdefault(file, {})[name] = fields and saved_examples.Entry(*fields)
+    problems = []
+    for file, entries in by_file.items():
+        try:
+            saved_examples.update(Path(file), entries)
+        except OSError as error:
+            problems.append(f"{file}: {error.strerror}")
+    return problems

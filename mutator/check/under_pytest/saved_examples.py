@@ -1,0 +1,73 @@
+"""Shrunk counterexamples, kept beside the test file so that they run first next time.
+
+`test_x.py` has `test_x.counterexamples`: a version line, then a sorted line for each test, with
+its name as JSON, a digest of its generators, and the example.
+"""
+
+import json
+import os
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import NamedTuple
+from zlib import crc32
+
+from mutator.check.draws import Example
+
+_HEADER = "# mutator counterexamples, format 1"
+_TOKEN = re.compile(r"(\d{1,6}):(\d{1,4000}(?:,\d{1,4000})*)?")
+_LINE = re.compile(r'(".*") ([0-9a-f]{8}) (\S+)')
+
+
+class Entry(NamedTuple):
+    generators: str
+    token: str
+
+
+def encode(example: Example) -> str:
+    return f"{example.size}:{','.join(map(str, example.draws))}"
+
+
+def decode(token: str) -> Example:
+    match = _TOKEN.fullmatch(token)
+    if match is None:
+        raise ValueError(f"{token!r} is not an example, which looks like 12:1,0,3")
+    return Example(tuple(map(int, match[2].split(","))) if match[2] else (), int(match[1]))
+
+
+def digest(generators: object) -> str:
+    return f"{crc32(repr(generators).encode(errors='backslashreplace')):08x}"
+
+
+def read(path: Path) -> dict[str, Entry]:
+    """The entries by test name. A file that is missing or unreadable has none."""
+    try:
+        header, *lines = path.read_text(encoding="utf-8").splitlines()
+        return dict(map(_parse, filter(None, lines))) if header == _HEADER else {}
+    except (OSError, ValueError):
+        return {}
+
+
+def _parse(line: str) -> tuple[str, Entry]:
+    match = _LINE.fullmatch(line)
+    if match is None:
+        raise ValueError(f"{line!r} is not a stored counterexample")
+    decode(match[3])
+    return json.loads(match[1]), Entry(match[2], match[3])
+
+
+def update(path: Path, changes: Mapping[str, Entry | None]) -> None:
+    """Set or, with None, drop entries. Only one process of a test run calls this."""
+    before = read(path)
+    after = {name: entry for name, entry in {**before, **changes}.items() if entry is not None}
+    if not after:
+        path.unlink(missing_ok=True)
+    elif after != before:
+        lines = [f"{json.dumps(name)} {' '.join(after[name])}" for name in sorted(after)]
+        # Written aside and then renamed, so that no reader ever sees half a file.
+        draft = path.with_name(f".{path.name}.{os.getpid()}")
+        try:
+            draft.write_text("\n".join([_HEADER, *lines, ""]), encoding="utf-8", newline="\n")
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)

@@ -1,0 +1,144 @@
+"""From config and options to the mutants of a project."""
+
+import os
+from collections.abc import Iterable, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from functools import partial
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+
+from mutator.config import Config
+from mutator.digests import digest, file_digest, harness_digest
+from mutator.errors import UsageError
+from mutator.mutation import Mutation
+from mutator.output import Store
+from mutator.rewrite.discovery import Sources
+from mutator.rewrite.source import SourceFile, read_source
+
+Only = Literal["named", "generated"] | None
+
+_CHARACTERS_WORTH_A_PROCESS = 40_000
+
+
+@dataclass(frozen=True)
+class Catalogue:
+    paths: tuple[str, ...]  # as configured, given or guessed
+    guessed: bool
+    sources: dict[str, SourceFile]
+    mutations: list[Mutation]  # the named ones first
+
+    @property
+    def announcement(self) -> str:
+        return f"Mutating {', '.join(self.paths)}. `--source PATH` chooses otherwise."
+
+
+class _Named(msgspec.Struct):
+    mutations: list[Mutation]
+    digests: dict[str, str]  # of the files that they edit
+
+
+def cores() -> int:
+    usable = getattr(os, "sched_getaffinity", None)
+    return len(usable(0)) if usable else os.cpu_count() or 1
+
+
+def load_catalogue(
+    root: Path,
+    config: Config,
+    *,
+    source: Sequence[str] = (),
+    only: Only = None,
+    store: Store | None = None,
+    jobs: int | None = None,
+) -> Catalogue:
+    finder = Sources(root, config)
+    paths = tuple(source or config.source or finder.guess())
+    files = finder.files(paths)
+    named = [] if only == "generated" else _named(root, config, store)
+    if source:
+        named = [mutation for mutation in named if not set(mutation.files).isdisjoint(files)]
+    if not paths and not named:
+        raise UsageError(
+            f"Found no Python package or module to mutate in {root}.\n  Run Mutator from the "
+            "project's root, or name the code: `--source PATH`, or `source` in [tool.mutator]."
+        )
+    edited = [file for mutation in named for file in mutation.files]
+    sources = {file: read_source(root, file) for file in dict.fromkeys([*files, *edited])}
+    mutated = [] if only == "named" else [sources[file] for file in files]
+    mutations = [*named, *_generated(mutated, config, store, jobs or cores())]
+    return Catalogue(paths, not (source or config.source), sources, mutations)
+
+
+def matching(mutations: Sequence[Mutation], globs: Sequence[str]) -> list[Mutation]:
+    """Those whose id, function or file matches any of the globs; all, if there are none."""
+    chosen: set[str] = set()
+    for glob in globs:
+        found = {
+            mutation.id
+            for mutation in mutations
+            if mutation.id == glob
+            or any(fnmatchcase(t, glob) for t in (mutation.id, mutation.function, *mutation.files))
+        }
+        if not found:
+            raise UsageError(f"--mutant {glob!r} matches no mutant. `mutator list` shows them.")
+        chosen |= found
+    return [mutation for mutation in mutations if not globs or mutation.id in chosen]
+
+
+def _named(root: Path, config: Config, store: Store | None) -> list[Mutation]:
+    if not config.mutants:
+        return []
+
+    def digests(files: Iterable[str]) -> dict[str, str]:
+        return {file: file_digest(root / file) for file in files}
+
+    version = digest(harness_digest(), digests(config.mutants))
+    known = store and store.get("named", "", version, _Named)
+    if known and known.digests == digests(known.digests):
+        return known.mutations
+    from mutator.rewrite.named import load_named
+
+    mutations = load_named(root, config.mutants)
+    if store:
+        edited = {file for mutation in mutations for file in mutation.files}
+        store.put("named", "", version, _Named(mutations, digests(edited)))
+    return mutations
+
+
+def _generated(
+    sources: list[SourceFile], config: Config, store: Store | None, jobs: int
+) -> list[Mutation]:
+    settings = harness_digest(), config.ignore_calls, config.whole_tables
+    versions = {source.path: digest(settings, source.text) for source in sources}
+    by_file = {
+        path: store and store.get("generated", path, version, list[Mutation])
+        for path, version in versions.items()
+    }
+    missing = [source for source in sources if by_file[source.path] is None]
+    missing.sort(key=lambda source: -len(source.text))
+    for source, mutations in zip(missing, _generate(missing, config, jobs), strict=True):
+        by_file[source.path] = mutations
+        if store:
+            store.put("generated", source.path, versions[source.path], mutations)
+    return [mutation for mutations in by_file.values() for mutation in mutations or ()]
+
+
+def _generate(sources: list[SourceFile], config: Config, jobs: int) -> list[list[Mutation]]:
+    work = partial(_generate_one, config=config)
+    size = sum(len(source.text) for source in sources)
+    workers = min(jobs, len(sources), size // _CHARACTERS_WORTH_A_PROCESS)
+    if workers < 2 or not hasattr(os, "fork"):
+        return list(map(work, sources))
+    with ProcessPoolExecutor(workers) as pool:
+        return list(pool.map(work, sources))
+
+
+def _generate_one(source: SourceFile, config: Config) -> list[Mutation]:
+    from mutator.rewrite.generated import generate  # libcst, which a cached run does without
+
+    whole = any(fnmatchcase(source.path, glob) for glob in config.whole_tables)
+    return generate(source, ignore_calls=config.ignore_calls, whole_tables=whole)

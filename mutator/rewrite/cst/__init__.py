@@ -1,0 +1,1 @@
+"""libcst's syntax tree, with positions."""

@@ -1,0 +1,85 @@
+"""Whether two texts compile to the same code, wherever their lines happen to break."""
+
+import ast
+import dis
+import hashlib
+import marshal
+import warnings
+from functools import cache, cached_property
+from itertools import compress
+from types import CodeType
+from typing import Any
+
+from mutator.rewrite.cst.tree import deep_recursion
+from mutator.rewrite.source import compile_quietly, parse_quietly
+
+# The compiler keeps a NOP for a line that has no other code, and that moves the jumps.
+_PADDING = bytes(dis.opmap[name] for name in ("NOP", "EXTENDED_ARG", "CACHE"))
+_KEEPS_ARGUMENT = bytes(opcode not in (*_PADDING, *dis.hasjrel) for opcode in range(256))
+
+
+class _Program:
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.code = compile_quietly(text)
+
+    @cached_property
+    def as_written(self) -> bytes:
+        return _digest(_without_lines(self.code))
+
+    @cached_property
+    def on_one_line(self) -> bytes:
+        return _digest(_without_lines(_compile_on_one_line(self.text)))
+
+    def equals(self, other: "_Program") -> bool:
+        return self.as_written == other.as_written or self.on_one_line == other.on_one_line
+
+
+class Programs:
+    """A set of programs. Most differ in outline, which is far cheaper than an exact answer."""
+
+    def __init__(self) -> None:
+        self._texts_by_outline: dict[bytes, list[str]] = {}
+        self._compiled = cache(_Program)  # only those that were compared are kept compiled
+
+    def add(self, text: str) -> bool:
+        """Whether the text compiles, and to a program that was not here before."""
+        try:
+            program = _Program(text)
+            alike = self._texts_by_outline.setdefault(_digest(_outline(program.code)), [])
+            if any(program.equals(self._compiled(other)) for other in alike):
+                return False
+        except (SyntaxError, ValueError, RecursionError, MemoryError):
+            return False
+        alike.append(text)
+        return True
+
+
+def _compile_on_one_line(text: str) -> CodeType:
+    module = parse_quietly(text)
+    for node in ast.walk(module):
+        if "lineno" in vars(node):
+            vars(node).update(lineno=1, end_lineno=1, col_offset=0, end_col_offset=0)
+    with deep_recursion(), warnings.catch_warnings(action="ignore"):
+        return compile(module, "<mutant>", "exec", dont_inherit=True, optimize=0)
+
+
+def _digest(description: Any) -> bytes:
+    # Marshalled, 1, 1.0 and True differ. Version 2 does not record which objects are shared.
+    return hashlib.sha256(marshal.dumps(description, 2)).digest()
+
+
+def _outline(code: CodeType) -> object:
+    """The parts of the code that line breaks have no effect on."""
+    opcodes, arguments = code.co_code[::2], code.co_code[1::2]
+    order = opcodes.translate(None, _PADDING)  # has the kinds of jump, but not their targets
+    if "__firstlineno__" in code.co_names:  # since 3.13, a class has its line as a constant
+        return order, [_outline(each) for each in code.co_consts if type(each) is CodeType]
+    kept = bytes(compress(arguments, opcodes.translate(_KEEPS_ARGUMENT)))
+    constants = [_outline(each) if type(each) is CodeType else each for each in code.co_consts]
+    return order, kept, code.co_names, constants
+
+
+def _without_lines(code: CodeType) -> CodeType:
+    constants = (_without_lines(c) if type(c) is CodeType else c for c in code.co_consts)
+    return code.replace(co_consts=tuple(constants), co_linetable=b"", co_firstlineno=1)

@@ -1,0 +1,170 @@
+"""Finds the files to mutate."""
+
+import configparser
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from fnmatch import fnmatchcase
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from mutator.config import CONFIG_FILE, Config, read_toml
+from mutator.errors import UsageError
+from mutator.output import CACHE_FILE
+
+_TEST_FOLDERS = {"test", "tests"}
+_NOT_THE_PRODUCT = _TEST_FOLDERS | {
+    *("bench", "benchmark", "benchmarks", "build", "ci", "dev", "dist", "doc", "docs"),
+    *("example", "examples", "mutants", "scripts", "testing", "tools"),
+    *("conf", "dodo", "fabfile", "manage", "noxfile", "setup", "tasks", "toxfile", "versioneer"),
+}
+_FOREIGN_MARKERS = {"pyvenv.cfg", "conda-meta", "CACHEDIR.TAG", CACHE_FILE}
+_PROSE = (".md", ".rst", ".txt", ".log", ".html", ".png", ".svg", ".diff", ".patch", ".coverage")
+
+
+def is_prose(name: str) -> bool:
+    """Whether a file is most likely written for people, and no input of the tests."""
+    return name.endswith(_PROSE)
+
+
+def project_files(folder: Path) -> Iterator[Path]:
+    """All but hidden folders, environments, caches and our own output, in a fixed order."""
+    for parent, folders, files in os.walk(folder):
+        if parent != str(folder) and _FOREIGN_MARKERS.intersection(folders + files):
+            folders.clear()
+            continue
+        folders[:] = sorted(
+            name
+            for name in folders
+            if not name.startswith(".") and name not in ("__pycache__", "node_modules")
+        )
+        yield from (Path(parent, name) for name in sorted(files) if CACHE_FILE not in name)
+
+
+class Sources:
+    def __init__(self, root: Path, config: Config) -> None:
+        self._root, self._config = root, config
+        options = _pytest_options(root)
+        self._test_files = [
+            *_words(options.get("python_files", "test_*.py *_test.py")),
+            *("conftest.py", "tests.py", "test.py"),
+        ]
+        self._test_paths = [
+            root / path for path in config.tests or _words(options.get("testpaths"))
+        ]
+
+    def guess(self) -> list[str]:
+        """The packages and modules of a src, flat or single-module layout."""
+        found = self._importable_in(self._root / "src") or self._importable_in(self._root)
+        if found == [self._root / "lib"]:
+            found = self._importable_in(self._root / "lib") or found
+        outside_tests = [path for path in found if not self._holds_only_tests(path)]
+        return [path.relative_to(self._root).as_posix() for path in outside_tests or found]
+
+    def files(self, paths: Sequence[str]) -> list[str]:
+        """From the root. A file that several paths lead to comes once."""
+        by_real_path: dict[Path, str] = {}
+        for given in paths:
+            path = self._inside(given)
+            for file in self._modules_in(path) if path.is_dir() else [path]:
+                name = file.relative_to(self._root).as_posix()
+                if not self._is_excluded(name) and file.resolve().is_relative_to(self._root):
+                    real = file.resolve()
+                    by_real_path.setdefault(real, real.relative_to(self._root).as_posix())
+        return list(by_real_path.values())
+
+    def _holds_only_tests(self, path: Path) -> bool:
+        """pytest is also pointed at packages, for their doctests or the tests beside them."""
+        return path in self._test_paths and any(map(self._is_test, path.glob("*.py")))
+
+    def _inside(self, given: str) -> Path:
+        path = (self._root / given).resolve()
+        if not path.exists():
+            raise UsageError(f"{given}: no such file or folder to mutate. Correct the path.")
+        if not path.is_relative_to(self._root):
+            raise UsageError(
+                f"{given}: is outside the project. Run Mutator from a folder above it."
+            )
+        if path.is_file() and path.suffix != ".py":
+            raise UsageError(f"{given}: is not a Python file. Name a .py file or a folder.")
+        return path
+
+    def _importable_in(self, folder: Path) -> list[Path]:
+        if not folder.is_dir() or (folder != self._root and (folder / "__init__.py").exists()):
+            return []
+        entries = [
+            entry
+            for entry in sorted(folder.iterdir())
+            if entry.name.removesuffix(".py").isidentifier()
+            and (folder != self._root or entry.stem not in _NOT_THE_PRODUCT)
+            and not (entry.is_dir() and _is_named_for_tests(entry))
+            and not _FOREIGN_MARKERS.intersection(os.listdir(entry) if entry.is_dir() else ())
+            and (any(self._modules_in(entry)) if entry.is_dir() else self._is_module(entry))
+        ]
+        # A folder without __init__.py counts only where nothing else does.
+        regular = [
+            entry for entry in entries if entry.is_file() or (entry / "__init__.py").exists()
+        ]
+        return regular if regular and folder == self._root else entries
+
+    def _modules_in(self, folder: Path) -> Iterator[Path]:
+        tests = [
+            path
+            for path in self._test_paths
+            if not folder.is_relative_to(path) and self._holds_only_tests(path)
+        ]
+        for file in project_files(folder):
+            in_tests = _TEST_FOLDERS.intersection(file.relative_to(folder).parts[:-1])
+            if self._is_module(file) and not in_tests and not any(map(file.is_relative_to, tests)):
+                yield file
+
+    def _is_module(self, file: Path) -> bool:
+        is_python = file.suffix == ".py" and not file.name.startswith(".") and file.is_file()
+        return is_python and not self._is_test(file)
+
+    def _is_test(self, file: Path) -> bool:
+        return any(file.match(pattern) for pattern in self._test_files if pattern != "*.py")
+
+    def _is_excluded(self, name: str) -> bool:
+        path = PurePosixPath(name)
+        spellings = (name, path.name, *map(str, path.parents[:-1]))
+        globs = [glob.removeprefix("./").rstrip("/") for glob in self._config.exclude]
+        # `**/` may stand for no folder at all.
+        globs += [glob.replace("**/", "") for glob in globs]
+        return any(fnmatchcase(spelling, glob) for glob in globs for spelling in spellings)
+
+
+def _is_named_for_tests(folder: Path) -> bool:
+    """Such as `tests` or `unit_tests`, but not `test_tools`, unless it holds tests."""
+    words = folder.name.lower().split("_")
+    if len(words) == 1 or "tests" in words:
+        return not _TEST_FOLDERS.isdisjoint(words)
+    return "test" in words and any(folder.glob("test_*.py"))
+
+
+def _pytest_options(root: Path) -> dict[str, Any]:
+    """Read without importing pytest, which would double the time of `mutator list`."""
+    table = _table(read_toml(root / CONFIG_FILE), "tool", "pytest")
+    options = {**table, **_table(table, "ini_options")}
+    for name, section in (
+        ("setup.cfg", "tool:pytest"),
+        ("tox.ini", "pytest"),
+        ("pytest.ini", "pytest"),
+    ):
+        parser = configparser.ConfigParser(interpolation=None, strict=False)
+        with suppress(configparser.Error, UnicodeError, KeyError):  # pytest will say what is wrong
+            parser.read(root / name, encoding="utf-8-sig")
+            options = (
+                dict(parser[section]) if name == "pytest.ini" else {**parser[section], **options}
+            )
+    return _table(read_toml(root / "pytest.toml"), "pytest") or options
+
+
+def _table(table: Any, *keys: str) -> dict[str, Any]:
+    for key in keys:
+        table = table[key] if isinstance(table.get(key), dict) else {}
+    return dict(table)
+
+
+def _words(value: object) -> list[str]:
+    return list(map(str, value)) if isinstance(value, list) else str(value or "").split()

@@ -1,0 +1,99 @@
+"""Applies every operator to a file, and keeps the changes that are worth a trial."""
+
+from collections.abc import Iterator, Sequence
+
+import libcst as cst
+
+from mutator.mutation import Edit, Mutation
+from mutator.rewrite.cst.precedence import spaced
+from mutator.rewrite.cst.queries import site_span
+from mutator.rewrite.cst.tree import Place, Tree
+from mutator.rewrite.generated.duplicates import Distinct
+from mutator.rewrite.generated.exclusions import left_alone
+from mutator.rewrite.generated.ids import Ids
+from mutator.rewrite.generated.large_tables import sample_tables
+from mutator.rewrite.generated.pragmas import Pragmas
+from mutator.rewrite.operators import calls, expressions, statements
+from mutator.rewrite.operators.base import Change, Operator
+from mutator.rewrite.operators.statements import body
+from mutator.rewrite.source import SourceFile
+
+# Where two operators give the same program, the earlier one keeps it.
+OPERATORS: tuple[Operator, ...] = (
+    body,
+    *calls.OPERATORS,
+    *expressions.OPERATORS,
+    *statements.OPERATORS,
+)
+
+
+def generate(
+    source: SourceFile, *, ignore_calls: Sequence[str] = (), whole_tables: bool = False
+) -> list[Mutation]:
+    """The file's mutants in source order. `ignore_calls` are globs such as "metrics.*"."""
+    tree = Tree(source)
+    distinct, ids = Distinct(tree), Ids(tree)
+    kept = [(name, each) for name, each in _proposals(tree, ignore_calls) if distinct.admits(each)]
+    kept.sort(key=lambda proposal: proposal[1].start)
+    mutations = [
+        Mutation(ids.take(name, each), name, each.about, each.subject.function, (_edit(each),))
+        for name, each in kept
+    ]
+    return mutations if whole_tables else sample_tables(mutations, [c.subject for _, c in kept])
+
+
+def _proposals(tree: Tree, ignore_calls: Sequence[str]) -> Iterator[tuple[str, Change]]:
+    alone, pragmas = left_alone(tree, ignore_calls), Pragmas(tree)
+    places_by_type: dict[type[cst.CSTNode], list[Place]] = {}
+    for place in tree.places:
+        if place not in alone:
+            places_by_type.setdefault(type(place.node), []).append(place)
+    for operator in OPERATORS:
+        for node_type in operator.node_types:
+            for place in places_by_type.get(node_type, ()):
+                for change in operator.propose(place.node, place):
+                    if change.subject not in alone and (allowed := _around(pragmas, change)):
+                        text = spaced(tree.source.text, allowed.start, allowed.end, allowed.text)
+                        yield operator.name, allowed._replace(text=text)
+
+
+def _around(pragmas: Pragmas, change: Change) -> Change | None:
+    """The change in a form that touches no protected line, if it has one."""
+    subject, source = change.subject, change.subject.tree.source
+    first, last = source.line(change.start), source.line(max(change.start, change.end - 1))
+    if not isinstance(subject.node, cst.FunctionDef):
+        return None if pragmas.protect(first, last) else change
+    header = subject[subject.node.name].line
+    if pragmas.protect(header, header) or pragmas.protect(first, first) or not change.site:
+        return None
+    if not pragmas.protect(first, last):
+        return change
+    # Returning before the body does as well as replacing it. A generator keeps its `yield`.
+    early = change.text if change.text.startswith("return ") else "return"
+    inline = source.text[source.line_start(change.start) : change.start].strip()
+    separator = "; " if inline else f"\n{change.site.indent}"
+    return change._replace(end=change.start, text=early + separator)
+
+
+def _edit(change: Change) -> Edit:
+    source = change.subject.tree.source
+    start, end = site_span(_evaluated(change.site or change.subject))
+    return Edit(
+        source.path,
+        change.start,
+        change.end,
+        change.text,
+        source.position(start),
+        source.position(end),
+    )
+
+
+def _evaluated(place: Place) -> Place:
+    """A changed pattern can matter whenever its `match` runs, also where it did not match."""
+    inner = place
+    while not isinstance(inner.node, cst.BaseStatement | cst.BaseSmallStatement):
+        outer = inner.parent
+        if isinstance(outer.node, cst.MatchCase) and outer.node.pattern is inner.node:
+            return outer.parent
+        inner = outer
+    return place

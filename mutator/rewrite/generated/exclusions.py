@@ -1,0 +1,165 @@
+"""The code that gets no mutants, since no property could be expected to notice them."""
+
+from collections.abc import Iterator, Sequence
+
+import libcst as cst
+
+from mutator.rewrite.cst.queries import (
+    BLOCKS,
+    body_statements,
+    dotted_name,
+    is_literal,
+    is_name,
+    last_name,
+    statements,
+)
+from mutator.rewrite.cst.tree import Place, Tree
+from mutator.rewrite.generated.ignored_calls import IgnoredCalls
+
+_NEVER = (cst.Annotation, cst.TypeAlias, cst.TypeParameters, cst.Import, cst.ImportFrom)
+_EXITS = (cst.Return, cst.Raise, cst.Break, cst.Continue)
+_TYPE_DECLARATIONS = {"TypeVar", "TypeVarTuple", "ParamSpec", "NewType", "TypeAliasType"} | {
+    *("TypedDict", "NamedTuple", "assert_type", "reveal_type", "assert_never"),
+}
+_TYPE_DECORATORS = {"final", "override", "no_type_check", "type_check_only", "dataclass_transform"}
+_TYPING_GENERICS = {"Literal", "Annotated", "Union", "Optional", "Callable", "Generic"} | {
+    *("Protocol", "Type", "List", "Dict", "Set", "FrozenSet", "Tuple", "Concatenate"),
+    *("Sequence", "Mapping", "MutableMapping", "Iterable", "Iterator", "Generator", "Awaitable"),
+}
+_BUILTIN_GENERICS = {"list", "dict", "set", "frozenset", "tuple", "type"}
+_BUILTIN_TYPES = _BUILTIN_GENERICS | {"int", "float", "complex", "str", "bytes", "bool", "None"}
+
+
+def left_alone(tree: Tree, ignore_calls: Sequence[str]) -> set[Place]:
+    """Every place that must not be the subject of a change."""
+    calls = IgnoredCalls(tree, ignore_calls)
+    alone: set[Place] = set()
+    for place in tree.places:
+        if place.parent in alone:
+            alone.add(place)
+        elif place not in alone:
+            alone.update(_spared_by(place, calls))
+    return alone
+
+
+def _spared_by(place: Place, calls: IgnoredCalls) -> Iterator[Place]:
+    """The place itself, or those parts of it that are left alone."""
+    node = place.node
+    if type(node) is cst.Name:
+        return  # by far the most common node
+    if _is_spared(place, calls):
+        yield place
+    elif isinstance(node, BLOCKS):
+        yield from _after_exit(statements(place))
+    elif isinstance(node, cst.If | cst.While):
+        yield from _never_run(node, place)
+    elif isinstance(node, cst.Call) and last_name(node.func) == "cast" and len(node.args) == 2:
+        if dotted_name(node.func) in ("cast", "typing.cast", "t.cast", "typing_extensions.cast"):
+            yield place[node.args[0]]
+    elif isinstance(node, cst.Assert) and node.msg:
+        yield place[node.msg]
+
+
+def _is_spared(place: Place, calls: IgnoredCalls) -> bool:
+    match node := place.node:
+        case cst.Call():
+            return node in calls or last_name(node.func) in _TYPE_DECLARATIONS or _edits_all(node)
+        case cst.Expr():
+            return _does_nothing(node, calls) or _edits_all(node.value)
+        case cst.Assign():
+            exports = any(is_name(each.target, "__all__") for each in node.targets)
+            return exports or node.value in calls or _is_alias(node, place)
+        case cst.AnnAssign():
+            declared = place[node.annotation.annotation].text.strip("'\"")
+            return is_name(node.target, "__all__") or declared.endswith("TypeAlias")
+        case cst.AugAssign():
+            return is_name(node.target, "__all__")
+        case cst.Subscript():
+            return last_name(node.value) in _TYPING_GENERICS
+        case cst.Decorator():
+            name = dotted_name(node.decorator).rpartition(".")[2]
+            return name in _TYPE_DECORATORS or node.decorator in calls
+        case cst.FunctionDef():
+            return is_overload(node) or _is_stub(place, calls)
+    return isinstance(node, _NEVER)
+
+
+def is_overload(function: cst.FunctionDef) -> bool:
+    return any(last_name(each.decorator) == "overload" for each in function.decorators)
+
+
+def _is_stub(function: Place, calls: IgnoredCalls) -> bool:
+    body = [each.node for each in body_statements(function)]
+    match body:
+        case [cst.Raise(exc=cst.BaseExpression() as raised)]:
+            return dotted_name(raised) == "NotImplementedError"
+    return all(_does_nothing(statement, calls) for statement in body)
+
+
+def _does_nothing(statement: cst.CSTNode, calls: IgnoredCalls) -> bool:
+    if not isinstance(statement, cst.Expr):
+        return isinstance(statement, cst.Pass)
+    value = statement.value
+    constant = is_literal(value) and not isinstance(value, cst.FormattedString)
+    return constant or isinstance(value, cst.Ellipsis) or value in calls
+
+
+def _edits_all(node: cst.CSTNode) -> bool:
+    callee = node.func if isinstance(node, cst.Call) else None
+    return isinstance(callee, cst.Attribute) and is_name(callee.value, "__all__")
+
+
+def _is_alias(node: cst.Assign, place: Place) -> bool:
+    """Whether it names a type without saying so, as `Cell = tuple[int, int]` does."""
+    if not isinstance(node.targets[0].target, cst.Name):
+        return False
+    members, value = [], node.value
+    while isinstance(value, cst.BinaryOperation) and isinstance(value.operator, cst.BitOr):
+        members.append(value.right)
+        value = value.left
+    members.append(value)
+    if len(members) == 1:
+        generic = last_name(value.value) if isinstance(value, cst.Subscript) else ""
+        capitalized = node.targets[0].target.value.lstrip("_")[:1].isupper()
+        return generic in _BUILTIN_GENERICS and (capitalized or place.function == "<module>")
+    names = [last_name(each.value if isinstance(each, cst.Subscript) else each) for each in members]
+    return all(name in _BUILTIN_TYPES or _is_class_name(name) for name in names)
+
+
+def _is_class_name(name: str) -> bool:
+    return name.lstrip("_")[:1].isupper() and not name.isupper()
+
+
+def _after_exit(block: list[Place]) -> list[Place]:
+    exits = (index for index, each in enumerate(block) if isinstance(each.node, _EXITS))
+    return block[next(exits, len(block)) + 1 :]
+
+
+def _never_run(node: cst.If | cst.While, place: Place) -> Iterator[Place]:
+    """A test whose value is the same in every test run, and the branch that it rules out."""
+    value = _value_under_test(place[node.test])
+    if value is None:
+        return
+    if not value or not is_literal(node.test):
+        yield place[node.test]
+    if never := (node.orelse if value else node.body):
+        yield place[never]
+
+
+def _value_under_test(test: Place) -> bool | None:
+    match node := test.node:
+        case cst.Name(value="True") | cst.Integer(value="1"):
+            return True
+        case cst.Name(value="False") | cst.Integer(value="0"):
+            return False
+        case cst.UnaryOperation(operator=cst.Not()):
+            return True if last_name(node.expression) == "TYPE_CHECKING" else None
+        case cst.BooleanOperation(operator=cst.And()):
+            first = node.left
+            while isinstance(first, cst.BooleanOperation) and isinstance(first.operator, cst.And):
+                first = first.left
+            return False if _value_under_test(test[first]) is False else None
+        case cst.Comparison(comparisons=[cst.ComparisonTarget(operator=cst.Equal()) as right]):
+            sides = {test[side].text.strip("'\"") for side in (node.left, right.comparator)}
+            return False if sides == {"__name__", "__main__"} else None
+    return False if last_name(node) == "TYPE_CHECKING" else None

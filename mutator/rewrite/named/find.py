@@ -1,0 +1,117 @@
+"""Finds code in a tree by its structure, whatever its layout, quotes and parentheses."""
+
+import ast
+import dataclasses
+import difflib
+import warnings
+from collections.abc import Iterator, Sequence
+from functools import cache
+
+import libcst as cst
+
+from mutator.rewrite.cst.queries import BLOCKS, NUMBERS, STRINGS, excerpt, statements
+from mutator.rewrite.cst.tree import Place, deep_recursion
+from mutator.rewrite.named.snippet import Snippet
+
+Match = list[Place]  # one expression, or a run of statements
+
+_LAYOUT_FIELDS = {"lpar", "rpar", "comma", "semicolon", "header", "footer", "indent"} | {
+    *("leading_lines", "lines_after_decorators", "trailing_whitespace"),
+}
+_NAMING_FIELDS = ("name", "key", "rest")
+_COMPARED_WIDTH = 300  # characters; difflib is quadratic
+
+
+def find_matches(snippet: Snippet, scopes: Sequence[Place]) -> list[Match]:
+    wanted = [snippet.expression] if snippet.expression else snippet.statements
+    with deep_recursion(), warnings.catch_warnings(action="ignore"):
+        return [
+            candidate
+            for candidate in _candidates(snippet, scopes)
+            if len(candidate) == len(wanted) and all(map(_same_place, candidate, wanted))
+        ]
+
+
+def closest_match(snippet: Snippet, scopes: Sequence[Place]) -> Match | None:
+    matcher = difflib.SequenceMatcher(autojunk=False)
+    matcher.set_seq2(excerpt(match_text(snippet.statements), _COMPARED_WIDTH))
+    best, best_ratio = None, 0.4
+    for candidate in _candidates(snippet, scopes):
+        matcher.set_seq1(excerpt(match_text(candidate), _COMPARED_WIDTH))
+        bounds = matcher.real_quick_ratio, matcher.quick_ratio, matcher.ratio
+        if all(bound() > best_ratio for bound in bounds):
+            best, best_ratio = candidate, matcher.ratio()
+    return best
+
+
+def match_text(match: Match) -> str:
+    return match[0].tree.source.text[match[0].start : match[-1].end]
+
+
+def _candidates(snippet: Snippet, scopes: Sequence[Place]) -> Iterator[Match]:
+    wants_expression, length = snippet.expression is not None, len(snippet.statements)
+    for scope in scopes:
+        for place in scope.walk():
+            if wants_expression:
+                if _is_expression(place):
+                    yield [place]
+            elif isinstance(place.node, BLOCKS):
+                block = statements(place)
+                for first in range(max(len(block) - length + 1, bool(block))):
+                    yield block[first : first + length]
+
+
+def _is_expression(place: Place) -> bool:
+    """libcst also has nodes for the names of attributes, parameters and the like."""
+    node, parent = place.node, place.parent.node
+    if not isinstance(node, cst.BaseExpression) or place.is_label:
+        return False
+    if isinstance(parent, cst.DictElement | cst.DictComp | cst.MatchMappingElement):
+        return True
+    if isinstance(parent, cst.ImportFrom):
+        return False
+    return not any(getattr(parent, field, None) is node for field in _NAMING_FIELDS)
+
+
+def _same_place(a: Place, b: Place) -> bool:
+    if isinstance(a.node, STRINGS) and isinstance(b.node, STRINGS):
+        return _string_value(a) == _string_value(b)
+    if isinstance(a.node, BLOCKS) and isinstance(b.node, BLOCKS):
+        left, right = statements(a), statements(b)
+        return len(left) == len(right) and all(map(_same_place, left, right))
+    if type(a.node) is not type(b.node):
+        return False
+    if isinstance(a.node, NUMBERS):
+        return bool(ast.literal_eval(a.bare_text) == ast.literal_eval(b.bare_text))
+    if _indexes_by_tuple(a.node) != _indexes_by_tuple(b.node):
+        return False
+    return all(
+        _same_value(getattr(a.node, field), a, getattr(b.node, field), b)
+        for field in _meaningful_fields(type(a.node))
+    )
+
+
+def _same_value(left: object, a: Place, right: object, b: Place) -> bool:
+    if isinstance(left, cst.CSTNode) and isinstance(right, cst.CSTNode):
+        return _same_place(a[left], b[right])
+    if isinstance(left, tuple | list) and isinstance(right, tuple | list):
+        return len(left) == len(right) and all(
+            _same_value(one, a, other, b) for one, other in zip(left, right, strict=True)
+        )
+    return left == right
+
+
+@cache
+def _meaningful_fields(node_type: type[cst.CSTNode]) -> list[str]:
+    names = (field.name for field in dataclasses.fields(node_type))
+    return [name for name in names if name not in _LAYOUT_FIELDS and "whitespace" not in name]
+
+
+def _indexes_by_tuple(node: cst.CSTNode) -> bool:
+    """The comma of `a[1,]` is not layout."""
+    return isinstance(node, cst.Subscript) and isinstance(node.slice[0].comma, cst.Comma)
+
+
+def _string_value(place: Place) -> str:
+    """The same for all spellings of a string, also of an f-string or one in several parts."""
+    return ast.dump(ast.parse(f"({place.text})", mode="eval")).replace(", kind='u'", "")

@@ -1,0 +1,101 @@
+"""What an operator is, and what it proposes."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import libcst as cst
+
+from mutator.rewrite.cst.precedence import Binding, needed_at, wrapped
+from mutator.rewrite.cst.queries import excerpt
+from mutator.rewrite.cst.tree import Place
+
+_LEADER = re.compile(r"[ \t]*(and|or|\|)?[ \t]*")
+_TRAILER = re.compile(r"[ \t]*(,)?[ \t]*(#.*)?\n")
+
+
+class Change(NamedTuple):
+    """Replace the source from `start` to `end` with `text`."""
+
+    start: int
+    end: int
+    text: str
+    about: str
+    subject: Place  # the node that is changed
+    site: Place | None = None  # what must run for the change to matter, if not the subject
+    identity: str | None = None  # what its id is made from, if not the edited lines
+
+
+Propose = Callable[[Any, Place], Iterator[Change]]
+
+
+class Operator(NamedTuple):
+    """One kind of mutant. Its changes are valid Python by construction."""
+
+    name: str
+    node_types: tuple[type[cst.CSTNode], ...]
+    propose: Propose  # called with each node of those types, and its place
+    examples: Mapping[str, Sequence[str]]  # code, and all that the operator makes of it
+
+
+def operator(
+    name: str, *node_types: type[cst.CSTNode], examples: Mapping[str, Sequence[str]]
+) -> Callable[[Propose], Operator]:
+    return lambda propose: Operator(name, node_types, propose, examples)
+
+
+def became(old: str, new: str) -> str:
+    return f"`{excerpt(old)}` became `{excerpt(new)}`"
+
+
+def dropped(code: str) -> str:
+    return f"`{excerpt(code)}` was dropped"
+
+
+def replace(place: Place, text: str) -> Change:
+    """The whole place, with its parentheses, becomes a statement or an atom."""
+    return Change(place.start, place.end, text, became(place.bare_text, text), place)
+
+
+def replace_within(place: Place, text: str, has: Binding) -> Change:
+    """The expression within the place's parentheses becomes one that may need its own."""
+    fitted = wrapped(text, has, needed_at(place))
+    return Change(*place.bare_span, fitted, became(place.bare_text, text), place)
+
+
+def replace_token(place: Place, token: cst.CSTNode, text: str) -> Change:
+    """One token of the place, such as its operator, becomes another."""
+    old = place[token]
+    return Change(old.start, old.end, text, became(old.text, text), place)
+
+
+def drop_item(owner: Place, items: Sequence[tuple[int, int]], index: int) -> Change:
+    """One of two or more spans goes, with the comma or operator beside it."""
+    source = owner.tree.source
+    start, end = items[index]
+    about = dropped(source.text[start:end])
+    first, stop = source.line_start(start), source.next_line_start(end)
+    # An item with lines of its own takes them along, and leaves its neighbours' comments.
+    leader = _LEADER.fullmatch(source.text, first, start)
+    trailer = _TRAILER.fullmatch(source.text, end, stop)
+    continued = source.text.endswith("\\\n", 0, first)
+    if leader and trailer and not continued and _has_separator(owner, index, leader, trailer):
+        return Change(first, stop, "", about, owner)
+    if index + 1 < len(items):
+        return Change(start, items[index + 1][0], "", about, owner)
+    return Change(items[index - 1][1], end, "", about, owner)
+
+
+def _has_separator(owner: Place, index: int, leader: re.Match[str], trailer: re.Match[str]) -> bool:
+    """Whether the item's lines hold just one separator, and of its own list."""
+    if isinstance(owner.node, cst.Call | cst.Tuple):
+        return not leader[1] and bool(trailer[1])
+    return index > 0 and bool(leader[1]) and not trailer[1]
+
+
+def drop_lines(place: Place, about: str) -> Change:
+    """A place that has its lines to itself goes, and they go with it."""
+    source = place.tree.source
+    return Change(
+        source.line_start(place.start), source.next_line_start(place.end), "", about, place
+    )

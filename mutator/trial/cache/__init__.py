@@ -1,0 +1,1 @@
+"""Works out which cells an edit can change."""

@@ -1,0 +1,220 @@
+"""Everything outside the mutated functions that a cell could depend on, as digests."""
+
+import ast
+import os
+import re
+import site
+import sys
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from mutator.accepted import ACCEPTED_FILE
+from mutator.config import load_config
+from mutator.digests import digest, file_digest, harness_digest
+from mutator.rewrite.discovery import is_prose, project_files
+from mutator.rewrite.source import parse_quietly
+from mutator.trial.plan import Plan
+from mutator.trial.properties import Baseline
+from mutator.wire.messages import Item
+from mutator.wire.units import Function, has_docstring, units
+
+_READ_BY_LIBC_OR_PYTHON = re.compile(r"PYTHON(?!DONTWRITE|UNBUFFERED).*|LC_.*|LANG|TZ|LD_.*")
+_VOLATILE = {"_", "OLDPWD", "PWD", "SHLVL", "COLUMNS", "LINES", "PYTEST_CURRENT_TEST"}
+_START_OF_A_MATRIX = re.compile(rb'\{\s*"format":\s*\d+,\s*"seed"')
+_HARNESS = f"{Path(__file__).resolve().parents[2]}{os.sep}"
+_STANDARD_LIBRARY = f"{Path(os.__file__).resolve().parent}{os.sep}"
+
+
+class Watched(Struct, frozen=True):
+    """What the unmutated run took from outside, by name."""
+
+    variables: tuple[str, ...]
+    files: tuple[str, ...]  # that it read or imported, from the root where they are inside it
+    written: tuple[str, ...]  # and never read, so their content is of no account
+    spawned: bool = False  # nobody sees what a subprocess reads
+
+    @staticmethod
+    def of(plan: Plan, baseline: Baseline) -> "Watched":
+        usages = baseline.usages
+        read = {file for usage in usages for file in usage.files | usage.modules}
+        read = set(filter(_may_be_edited, read))
+        written = baseline.writable or frozenset()
+        scratch = {path for s in baseline.subjects for path in s.traces.created}
+
+        def names(paths: Iterable[str]) -> tuple[str, ...]:
+            inside = f"{plan.root}{os.sep}"
+            return tuple(sorted(path.removeprefix(inside).replace(os.sep, "/") for path in paths))
+
+        variables = {name for usage in usages for name in usage.variables}
+        unread = written - (read - scratch)
+        return Watched(
+            tuple(sorted(variables - _VOLATILE)),
+            names(read - unread),
+            names(unread),
+            baseline.traces.spawned or any(s.traces.spawned for s in baseline.subjects),
+        )
+
+
+class FileOfTests(NamedTuple):
+    """A file of tests in three parts, by how far an edit to each can be felt."""
+
+    shared: str  # by any test, since it runs at import; empty if there is no such code
+    common: str  # by the tests of this file
+    tests: dict[str, str]  # by that function or class alone
+
+
+class Inputs:
+    def __init__(self, plan: Plan) -> None:
+        self.plan = plan
+        # Read now: a file that is edited during the run must not pass for the one that ran.
+        self.tree: dict[str, str] = {}
+        self.python: dict[str, bytes] = {}
+        self._for_people: list[str] = []  # these count only if a test reads them
+        for file in project_files(plan.root):
+            name = os.fsencode(file.relative_to(plan.root).as_posix()).decode(errors="replace")
+            if name == ACCEPTED_FILE or _is_a_matrix(file):
+                continue
+            if is_prose(name):
+                self._for_people.append(name)
+            elif name.endswith(".py") and os.access(file, os.R_OK) and file.is_file():
+                self.python[name] = file.read_bytes()
+                self.tree[name] = digest(self.python[name])
+            else:
+                self.tree[name] = file_digest(file)
+
+    def everything(self, watched: Watched) -> str:
+        """A new text file may be a new doctest, or one more case in a folder of them."""
+        texts = [source.text for source in self.plan.sources.values()]
+        return digest(self._settings(watched), self._files(watched), self._for_people, texts)
+
+    def context(self, watched: Watched, test_files: dict[str, FileOfTests]) -> str:
+        """The same, less the bodies of the sources' functions and the tests themselves."""
+        files = self._files(watched)
+        files |= {name: _skeleton(source.text) for name, source in self.plan.sources.items()}
+        for name in load_config(self.plan.root).mutants:  # each named mutant has its own key
+            if name not in watched.files:
+                files.pop(name, None)
+        files |= {name: parts.shared for name, parts in test_files.items()}
+        return digest(
+            self._settings(watched),
+            # A new file of tests, with nothing else in it, is no change to the other tests.
+            {name: content for name, content in files.items() if content},
+            [name for name in watched.files if name not in test_files],
+        )
+
+    def checkout(self, watched: Watched) -> str:
+        """The project's code and the files that its tests read, alike on any machine."""
+        files = self._files(watched)
+        used = {*self.python, *watched.files}.intersection([*self.tree, *self._for_people])
+        return digest({name: files.get(name) for name in used})
+
+    def test_files(self, items: Sequence[Item]) -> dict[str, FileOfTests]:
+        """Those that nothing else uses. The others count whole, as helpers do."""
+        names_by_file: dict[str, set[str]] = {}
+        for item in items:
+            names_by_file.setdefault(item.file, set()).add(top_level_name(item))
+        return {
+            file: _split(self.python[file], names)
+            for file, names in names_by_file.items()
+            if file in self.python
+            and file not in self.plan.sources
+            and Path(file).stem not in ("conftest", "__init__")
+            and Path(file).stem not in self._imported
+        }
+
+    def _files(self, watched: Watched) -> dict[str, str]:
+        others = {*watched.files, *(self._for_people if watched.spawned else ())}
+        files = {name: file_digest(self.plan.root / name) for name in others - self.tree.keys()}
+        files |= self.tree
+        for name in watched.written:
+            files.pop(name, None)
+        return files
+
+    def _settings(self, watched: Watched) -> object:
+        plan, request = self.plan, self.plan.request
+        names = {*watched.variables, *filter(_READ_BY_LIBC_OR_PYTHON.fullmatch, os.environ)}
+        return (
+            harness_digest(),
+            (plan.seed, plan.first_kill, plan.reference, request.runs, request.pytest_args),
+            {name: os.fsencode(os.environ[name]) for name in names if name in os.environ},
+            self._installed,
+        )
+
+    @cached_property
+    def _installed(self) -> dict[str, str]:
+        """RECORD holds a hash of each file, so it tells two builds of one version apart."""
+        entries = (entry for folder in sys.path for entry in Path(folder).glob("*-info"))
+        return {entry.name: file_digest(entry / "RECORD") for entry in entries}
+
+    @cached_property
+    def _imported(self) -> set[str]:
+        """Every word of every line that might import a test file."""
+        pattern = re.compile(
+            rb"(?:import\s*\(|pytest_plugins\s*=\s*[\[(])[^\])]*|\bimport.*|\bfrom .*"
+            rb"|pytest_plugins.*|__import__.*"
+        )
+        lines = (line for text in self.python.values() for line in pattern.findall(text))
+        return {word.decode() for line in lines for word in re.findall(rb"\w+", line)}
+
+
+def top_level_name(item: Item) -> str:
+    """Of the function or class that the test is, or is in."""
+    return item.id.partition("::")[2].partition("[")[0].partition("::")[0]
+
+
+def _may_be_edited(file: str) -> bool:
+    """Mutator, Python and compiled libraries are known by their versions."""
+    if file.startswith(_HARNESS):
+        return False
+    if file.startswith(tuple(site.getsitepackages())):
+        return file.endswith(".py")
+    return not file.startswith(_STANDARD_LIBRARY)
+
+
+def _is_a_matrix(file: Path) -> bool:
+    """Such as a copy kept for `--baseline`."""
+    if file.suffix != ".json" or not file.is_file() or not os.access(file, os.R_OK):
+        return False
+    with file.open("rb") as content:
+        return _START_OF_A_MATRIX.match(content.read(100)) is not None
+
+
+def _skeleton(source: str) -> str:
+    """A digest of what a module does when it is imported, wherever its lines are."""
+    tree = parse_quietly(source)
+    for unit in list(units(tree)):
+        yields = any(isinstance(node, ast.Yield | ast.YieldFrom) for node in ast.walk(unit.node))
+        unit.node.body = unit.node.body[: has_docstring(unit.node)] + [ast.Pass()] * yields
+    return digest(ast.dump(tree))
+
+
+def _split(source: bytes, test_names: Collection[str]) -> FileOfTests:
+    mentions = Counter(re.findall(r"\w+", source.decode(errors="replace")))
+    shared, common, tests = [], [], {}
+    for statement in parse_quietly(source).body:  # type: ignore[arg-type]
+        name, dump = getattr(statement, "name", ""), ast.dump(statement)
+        if name in test_names:
+            tests[name] = digest(dump)
+        elif not _only_binds_names(statement):
+            shared.append(dump)
+        if name not in test_names or mentions[name] > 1:  # another test may call it, or inherit
+            common.append(dump)
+    return FileOfTests(digest(shared) if shared else "", digest(common), tests)
+
+
+def _only_binds_names(statement: ast.stmt) -> bool:
+    """What an import runs is seen elsewhere, since each imported file is watched."""
+    if isinstance(statement, Function):
+        return all("fixture" in ast.dump(decorator) for decorator in statement.decorator_list)
+    if isinstance(statement, ast.Assign | ast.AnnAssign | ast.Expr):
+        return not any(
+            isinstance(node, ast.Call)
+            or (isinstance(node, ast.Attribute | ast.Subscript) and isinstance(node.ctx, ast.Store))
+            for node in ast.walk(statement)
+        )
+    return isinstance(statement, ast.Import | ast.ImportFrom)

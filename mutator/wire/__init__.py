@@ -1,0 +1,1 @@
+"""What the coordinator and the worker both import. It imports neither."""

@@ -1,0 +1,88 @@
+"""What recording, replaying and shrinking need of a property engine."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, Literal, NamedTuple, Protocol
+
+from mutator.wire.messages import Draws
+
+Arguments = dict[str, Any]
+
+SHRINK_LIMIT = 2000
+
+
+class Discard(BaseException):
+    """The example does not count: an assumption failed, or the generator gave up."""
+
+
+class GaveUp(Exception):
+    """Too few examples counted."""
+
+
+class Case(Protocol):
+    """One example, yet to be built from its draws."""
+
+    def run(self, built: Callable[[Arguments], None]) -> None:
+        """Build the arguments, show them to `built`, and run the property's body on them."""
+
+    def draws(self) -> Draws:
+        """What the run drew."""
+
+    def parts(self) -> object:
+        """What a replay has built that no mutant can change, for the next replay to reuse."""
+
+    def order(self) -> Any:
+        """A sort key that puts the smallest example first."""
+
+    def draw_count(self) -> int: ...
+
+    def classes(self) -> list[str]:
+        """What the run was classified as."""
+
+    def shown(self, arguments: dict[str, str]) -> dict[str, str]:
+        """The written arguments, with whatever else the run drew that a reader needs."""
+
+
+def build_only(case: Case, use: Callable[[Arguments], object]) -> None:
+    """Show the case's arguments to `use`, and skip its body. Any error just ends it early."""
+
+    def use_and_stop(arguments: Arguments) -> None:
+        use(arguments)
+        raise Discard
+
+    with suppress(BaseException):
+        case.run(use_and_stop)
+
+
+class Shrunk(NamedTuple):
+    draws: Draws
+    shrinks: int
+    stopped_early: bool
+
+
+class Search(Protocol):
+    """One call of a `for_all` or `@given` function, with its fixtures in place."""
+
+    @property
+    def kind(self) -> Literal["for_all", "hypothesis"]: ...
+
+    @property
+    def runs(self) -> int: ...
+
+    @property
+    def fixed(self) -> list[Draws]:
+        """The examples that the author wrote out. They cannot be shrunk or copied."""
+
+    def generate(self, attempt: Callable[[Case], bool], runs: int, seed: int | None) -> None:
+        """Offer fresh cases until `runs` have counted. No seed means the property's own."""
+
+    def case(self, draws: Draws, *, shown: bool = False, parts: object = None) -> Case: ...
+
+    def check(self, arguments: Arguments) -> None:
+        """Run the body on arguments that were built earlier."""
+
+    def shrink(self, draws: Draws, still_fails: Callable[[Case], bool]) -> Shrunk:
+        """`still_fails` runs the case, and lets `Discard` through."""
+
+
+Driver = Callable[[Search], None]

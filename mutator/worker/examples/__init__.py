@@ -1,0 +1,1 @@
+"""Records each property's examples once, and replays them on each mutant."""

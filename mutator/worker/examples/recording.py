@@ -1,0 +1,59 @@
+"""What the unmutated run keeps of a property's examples. Example n is bit n of every mask."""
+
+import os
+import pickle
+from typing import NamedTuple
+
+from mutator.wire.messages import Draws
+
+
+class RecordedSearch(NamedTuple):
+    draws: list[Draws]  # smallest first, then those that the author wrote out
+    copies: list[bytes | None]  # pickled arguments, where a copy behaves like the real thing
+    costs: list[float]
+    weights: list[int]  # how many of the counted runs drew each
+    parts: list[object]  # see `Case.parts`
+    discarded: int  # a mutant may let these through, so they are replayed too
+    generating: dict[int, int]  # for each probe, the examples that hit it while being built
+    checking: dict[int, int]  # and while the body ran
+
+
+class Recording(NamedTuple):
+    searches: list[RecordedSearch]
+    outside: frozenset[int]  # the probes hit by fixtures, and by the test around its examples
+    entangled: bool  # one example can affect another, so none may be left out
+    uses_random: bool
+
+    def select(self, search: RecordedSearch, site: frozenset[int] | None) -> tuple[int, int]:
+        """The examples to replay for a mutant, and those among them that it may build anew."""
+        everything = (1 << len(search.draws)) - 1
+        if site is None or site & self.outside:
+            return everything, everything
+        generating = checking = 0
+        for probe in site:
+            generating |= search.generating.get(probe, 0)
+            checking |= search.checking.get(probe, 0)
+        if self.entangled:
+            return everything, everything
+        return generating | checking, generating
+
+
+class Recordings:
+    """One file a property, shared by all the workers."""
+
+    def __init__(self, scratch: str) -> None:
+        self._scratch = scratch
+        self._loaded: dict[str, Recording] = {}
+
+    def save(self, name: str, recording: Recording) -> None:
+        with open(self._path(name), "wb") as file:
+            pickle.dump(recording, file)
+
+    def get(self, name: str) -> Recording:
+        if name not in self._loaded:
+            with open(self._path(name), "rb") as file:
+                self._loaded[name] = pickle.load(file)
+        return self._loaded[name]
+
+    def _path(self, name: str) -> str:
+        return os.path.join(self._scratch, f"recording-{name}")

@@ -1,0 +1,253 @@
+"""Runs a property's examples on whatever program is loaded, and shrinks the first that fails."""
+
+import itertools
+import pickle
+import random
+from collections.abc import Callable, Iterable
+from functools import partial
+
+from mutator.wire.messages import Counterexample, Draws, Frames, Repeat, Replay, Result, Run, Task
+from mutator.wire.shared_memory import EXAMPLE, NO_EXAMPLE, SEARCH
+from mutator.wire.text import storable
+from mutator.worker.adapters.base import Arguments, Case, Discard, Search, build_only
+from mutator.worker.context import Project
+from mutator.worker.failures import Failure, classify, describe, is_skip
+from mutator.worker.guards.shared_state import Watch
+from mutator.worker.guards.timeouts import OutOfTime
+
+from .as_python import expressions
+from .recording import RecordedSearch, Recording
+
+_MOST_CRASHES = 10
+_MOST_FRAMES = 100
+_MOST_HANGS_IN_A_SHRINK = 20
+_STARVED_RATIO = 10
+
+Drawer = Callable[[Arguments], Iterable[tuple[str, str]] | None]
+
+
+class Starved(Exception):
+    """The mutant made the property discard nearly all its examples."""
+
+
+def _ignore(arguments: Arguments) -> None:
+    pass
+
+
+class Replayer:
+    def __init__(
+        self,
+        project: Project,
+        watch: Watch,
+        recording: Callable[[], Recording],
+        run: Run,
+        task: Task,
+        picture: Drawer,
+        send: Callable[[Result], None],
+    ) -> None:
+        self.result: Result | None = None  # it stands if the test then fails
+        self.odds: tuple[int, int] | None = None
+        self._project, self._clock = project, project.clock
+        self.left_out_too_much = False  # the mutant has made one example matter to the next
+        self._watch = watch
+        self._get_recording = recording
+        self._run, self._task, self._picture, self._send = run, task, picture, send
+        self._number = -1
+        self._seeds_random = False
+        self._hang: BaseException | None = None  # what ended the last example shown, if time did
+
+    def __call__(self, search: Search) -> None:
+        self._number += 1
+        recording = self._get_recording()
+        self._seeds_random = recording.uses_random
+        known = self._number < len(recording.searches)
+        recorded = recording.searches[self._number] if known else None
+        self._cost = max(recorded.costs, default=0.0) if recorded else self._task.cost
+        self._project.board.progress[SEARCH] = self._number
+        job = self._task.job
+        try:
+            if isinstance(job, Repeat):
+                if job.search == self._number:
+                    self._repeat(search, job.draws, recorded)
+            elif isinstance(job, Replay) and recorded:
+                self._replay(search, recording, recorded, job)
+            else:
+                self._improvise(search)
+        finally:
+            self._project.board.progress[EXAMPLE] = NO_EXAMPLE
+            self._clock.allow(self._run.patience.budget(self._task.cost))
+
+    def _replay(
+        self, search: Search, recording: Recording, recorded: RecordedSearch, job: Replay
+    ) -> None:
+        chosen, rebuilt = recording.select(recorded, job.site)
+        mark = self._watch.mark() if chosen.bit_count() < len(recorded.draws) else None
+        catches: list[tuple[int, Failure]] = []
+        discarded = 0
+        progress, budget = self._project.board.progress, self._run.patience.budget
+        for index, bit in enumerate(reversed(f"{chosen:b}")):
+            if bit == "0":
+                continue
+            progress[EXAMPLE] = index
+            draws, copy = recorded.draws[index], recorded.copies[index]
+            self._begin(budget(recorded.costs[index]))
+            try:
+                if copy is None or rebuilt >> index & 1:
+                    parts = recorded.parts[index] if job.shortcuts else None
+                    search.case(draws, parts=parts).run(_ignore)
+                else:
+                    search.check(pickle.loads(copy))
+            except Discard:
+                discarded |= 1 << index
+            except BaseException as error:
+                if self._clock.expired:
+                    if not catches:
+                        raise self._time_out(draws) from None
+                    break
+                catches.append((index, self._failure(error)))
+                enough = catches[-1][1].ending == "killed" or len(catches) == _MOST_CRASHES
+                if self._run.first_kill or (enough and not job.odds):
+                    break
+        if job.odds:
+            caught = sum(recorded.weights[index] for index, _ in catches)
+            self.odds = sum(recorded.weights), caught
+        if catches:
+            index, failure = min(catches, key=lambda catch: catch[1].ending != "killed")
+            raise self._catch(search, recorded.draws[index], failure, job.shrink)
+        self.left_out_too_much |= mark is not None and self._watch.changed_since(mark)
+        lost = (discarded & ~recorded.discarded).bit_count()
+        kept = len(recorded.draws) - (discarded | recorded.discarded & ~chosen).bit_count()
+        if lost > _STARVED_RATIO * kept:
+            self.result = Result("starved", f"It discarded {lost} examples and kept {kept}.")
+            raise Starved
+
+    def _repeat(self, search: Search, draws: Draws | int, recorded: RecordedSearch | None) -> None:
+        if isinstance(draws, int):
+            assert recorded is not None
+            draws = recorded.draws[draws]
+        arguments, failure = self._show(search, draws)
+        example = Counterexample(self._number, draws, arguments, frames=self._draw(search, draws))
+        if self._hang:
+            self.result = Result("timeout", counterexample=example)
+            raise self._hang
+        if failure is None:
+            self.result = Result("passed", counterexample=example)
+        else:
+            self.result = self._result(failure, example)
+            raise failure.error
+
+    def _improvise(self, search: Search) -> None:
+        """The mutant has led the test to a property that the original never calls."""
+
+        def attempt(case: Case) -> bool:
+            self._begin(self._run.patience.budget(self._cost))
+            try:
+                case.run(_ignore)
+            except Discard:
+                return False
+            return True
+
+        search.generate(attempt, search.runs, None)
+
+    def _catch(self, search: Search, draws: Draws, failure: Failure, shrink: bool) -> BaseException:
+        """Settle the result, and give the exception that the test should see."""
+        original, again = self._show(search, draws)
+        example = Counterexample(self._number, draws, original)
+        if again is None:
+            self.result = self._result(failure, example)._replace(in_doubt=True)
+            return failure.error
+        failure = again
+        if shrink and draws not in search.fixed:
+            cut_short = example._replace(stopped_early=True)
+            self._send(self._result(failure, cut_short)._replace(provisional=True))
+            example, failure = self._shrink(search, draws, example, failure)
+        assert not isinstance(example.draws, int)
+        frames = self._draw(search, example.draws)
+        self.result = self._result(failure, example._replace(frames=frames))
+        return failure.error
+
+    def _shrink(
+        self, search: Search, draws: Draws, example: Counterexample, failure: Failure
+    ) -> tuple[Counterexample, Failure]:
+        hangs = 0
+
+        def still_fails(case: Case) -> bool:
+            nonlocal hangs
+            if hangs > _MOST_HANGS_IN_A_SHRINK:
+                return False
+            self._begin(0.03 + 5 * self._cost)
+            try:
+                case.run(_ignore)
+            except Discard:
+                raise
+            except BaseException as error:
+                hangs += self._clock.expired
+                return classify(error, self._project).signature == failure.signature
+            finally:
+                self._clock.allow(self._run.patience.budget(self._cost) + 1)
+            return False
+
+        shrunk = search.shrink(draws, still_fails)
+        stopped_early = shrunk.stopped_early or hangs > _MOST_HANGS_IN_A_SHRINK
+        if shrunk.shrinks:
+            arguments, again = self._show(search, shrunk.draws)
+            if again is not None:
+                return Counterexample(
+                    self._number,
+                    shrunk.draws,
+                    arguments,
+                    original=example.arguments,
+                    original_draws=draws,
+                    shrinks=shrunk.shrinks,
+                    stopped_early=stopped_early,
+                ), again
+        return example._replace(stopped_early=stopped_early), failure
+
+    def _show(self, search: Search, draws: Draws) -> tuple[dict[str, str], Failure | None]:
+        """Run an example from its draws, writing its arguments down before the body gets them."""
+        written: dict[str, str] = {}
+        case = search.case(draws, shown=True)
+        failure = self._hang = None
+        self._begin(self._run.patience.budget(self._cost) + 0.1)
+        try:
+            case.run(lambda arguments: written.update(expressions(arguments)))
+        except Discard:
+            pass
+        except BaseException as error:
+            if self._clock.expired:
+                self._hang = error
+            else:
+                failure = self._failure(error)
+        self._clock.allow(self._run.patience.budget(self._cost) + 1)
+        return case.shown(written), failure
+
+    def _draw(self, search: Search, draws: Draws) -> Frames:
+        frames: list[tuple[str, str]] = []
+
+        def draw(arguments: Arguments) -> None:
+            for frame in itertools.islice(self._picture(arguments) or (), _MOST_FRAMES):
+                caption, drawing = map(partial(storable, limit=10_000), map(str, frame))
+                frames.append((caption, drawing))
+
+        if self._run.draw:
+            self._begin(self._run.patience.budget(self._cost) + 0.1)
+            build_only(search.case(draws), draw)  # the frames up to a crash are worth seeing
+        return tuple(frames)
+
+    def _begin(self, budget: float) -> None:
+        self._clock.allow(budget)
+        if self._seeds_random:
+            random.seed(self._run.shuffle)
+
+    def _failure(self, error: BaseException) -> Failure:
+        if is_skip(error):
+            raise error
+        return classify(error, self._project)
+
+    def _time_out(self, draws: Draws) -> OutOfTime:
+        # Building the arguments may be what hangs, so the original program writes them down.
+        self.result = Result("timeout", counterexample=Counterexample(self._number, draws, {}))
+        return OutOfTime()
+
+    def _result(self, failure: Failure, example: Counterexample) -> Result:
+        return Result(failure.ending, describe(failure, self._project), failure.location, example)

@@ -1,0 +1,95 @@
+"""Tells a failed check from a crash, and one failure from another."""
+
+import os
+import sys
+import traceback
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+import pytest
+
+from mutator.wire.text import storable
+
+from .context import Project
+from .examples.as_python import ADDRESS
+
+
+class Failure(NamedTuple):
+    ending: Literal["killed", "crashed"]
+    error: BaseException
+    location: tuple[str, int] | None  # the innermost line of the project
+
+    @property
+    def signature(self) -> object:
+        """Shrinking keeps to one failed check, or to one type of exception."""
+        return type(self.error), self.ending == "killed" and self.location
+
+
+def is_skip(error: BaseException) -> bool:
+    unittest = sys.modules.get("unittest")
+    return isinstance(error, pytest.skip.Exception | pytest.xfail.Exception) or (
+        unittest is not None and isinstance(error, unittest.SkipTest)
+    )
+
+
+def engine_complaint(error: BaseException) -> Literal["starved", "flaky"] | None:
+    """What Hypothesis raises of its own accord, when it runs a test whole, is no catch."""
+    if errors := sys.modules.get("hypothesis.errors"):
+        if isinstance(error, errors.Unsatisfiable | errors.FailedHealthCheck):
+            return "starved"
+        if isinstance(error, errors.DeadlineExceeded):
+            return "flaky"
+    return None
+
+
+def classify(error: BaseException, project: Project) -> Failure:
+    """Of the exceptions in a group, a failed check counts first."""
+    failures = [_classify_one(leaf, project) for leaf in _leaves(error)]
+    return next((failure for failure in failures if failure.ending == "killed"), failures[0])
+
+
+def describe(failure: Failure, project: Project) -> str:
+    """Without what differs from run to run."""
+    error = failure.error
+    if _is_mismatch(error):
+        example, got = error.example, error.got  # type: ignore[attr-defined]
+        text = f">>> {example.source}Expected:\n{example.want}Got:\n{got}"
+    else:
+        text = "".join(traceback.format_exception_only(error))
+    text = ADDRESS.sub("", text.strip()).replace(project.home, "<temporary>")
+    return storable(text.replace(project.root + os.sep, ""), 2000)
+
+
+def _leaves(error: BaseException) -> Iterator[BaseException]:
+    doctest = sys.modules.get("doctest")
+    if isinstance(error, BaseExceptionGroup):
+        parts = list(error.exceptions)
+    elif type(error).__name__ == "MultipleDoctestFailures":
+        parts = error.failures  # type: ignore[attr-defined]
+    elif doctest and isinstance(error, doctest.UnexpectedException):
+        parts = [error.exc_info[1]]
+    else:
+        yield error
+        return
+    for part in parts:
+        yield from _leaves(part)
+
+
+def _is_mismatch(error: BaseException) -> bool:
+    return "doctest" in sys.modules and isinstance(error, sys.modules["doctest"].DocTestFailure)
+
+
+def _classify_one(error: BaseException, project: Project) -> Failure:
+    lines = [(frame.f_code, line) for frame, line in traceback.walk_tb(error.__traceback__)]
+    in_source = bool(lines) and project.program.name_of(lines[-1][0].co_filename) is not None
+    is_check = (
+        (isinstance(error, AssertionError) and not in_source)
+        or isinstance(error, pytest.fail.Exception)
+        or _is_mismatch(error)
+    )
+    ours = (
+        (project.relative(code.co_filename), project.program.original_line(code, line))
+        for code, line in reversed(lines)
+        if project.owns(code.co_filename)
+    )
+    return Failure("killed" if is_check else "crashed", error, next(ours, None))

@@ -1,0 +1,1 @@
+"""Keeps one cell from spoiling the next."""

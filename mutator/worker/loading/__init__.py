@@ -1,0 +1,1 @@
+"""Gets a mutant into the process."""

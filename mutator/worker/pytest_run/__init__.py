@@ -1,0 +1,1 @@
+"""Every use of pytest's internals."""

@@ -1,0 +1,101 @@
+"""Calls a test function directly, where pytest's protocol would do nothing else that matters.
+
+The protocol costs several times what a small test does. Such an item has no fixture, no mark that
+acts at run time and no plugin that might step in. Recording, confirming a kill and `--reference`
+always take the protocol.
+"""
+
+import inspect
+import os
+import warnings
+from contextlib import AbstractContextManager, nullcontext
+from typing import Any
+
+import pytest
+from _pytest.logging import LogCaptureHandler, catching_logs
+
+from mutator.worker.failures import is_skip
+
+from .run_item import Report
+
+_RUN_HOOKS = (
+    *("pytest_runtest_protocol", "pytest_runtest_setup", "pytest_runtest_call"),
+    *("pytest_runtest_teardown", "pytest_runtest_makereport", "pytest_pyfunc_call"),
+    *("pytest_fixture_setup", "pytest_assertion_pass"),
+)
+# What these do around a plain function has no bearing on whether it passes.
+_KNOWN_PLUGINS = {
+    *("_pytest", "_hypothesis_pytestplugin", "anyio", "mutator", "pytest_asyncio"),
+    *("pytest_cov", "pytest_rerunfailures", "pytest_timeout", "xdist"),
+}
+_ACTIVE_MARKS = {"anyio", "asyncio", "filterwarnings", "skip", "skipif", "usefixtures", "xfail"}
+
+
+class Direct:
+    def __init__(self, config: pytest.Config) -> None:
+        self._capture: Any = config.pluginmanager.get_plugin("capturemanager")
+        self._logging: Any = config.pluginmanager.get_plugin("logging-plugin")
+        self._handler = LogCaptureHandler()  # it raises on a message that cannot be formatted
+        self._is_possible = not _raises_warnings(config) and all(
+            hook.function.__module__.partition(".")[0] in _KNOWN_PLUGINS
+            for name in _RUN_HOOKS
+            for hook in getattr(config.hook, name).get_hookimpls()
+        )
+        self._by_function: dict[object, bool] = {}
+
+    def suits(self, item: pytest.Item) -> bool:
+        if not self._is_possible or type(item) is not pytest.Function:
+            return False
+        function = item.parent, item.originalname
+        if function not in self._by_function:
+            self._by_function[function] = _is_bare(item)
+        return self._by_function[function] and not any(
+            mark.name in _ACTIVE_MARKS for mark in item.own_markers
+        )
+
+    def run(self, item: Any) -> Report:
+        arguments = {name: item.callspec.params[name] for name in item._fixtureinfo.argnames}
+        logs: AbstractContextManager[object] = nullcontext()
+        if self._logging:
+            self._handler.reset()
+            logs = catching_logs(self._handler, level=self._logging.log_level)
+        os.environ["PYTEST_CURRENT_TEST"] = f"{item.nodeid} (call)".replace("\0", "(null)")
+        if self._capture:
+            self._capture.resume_global_capture()
+        try:
+            with warnings.catch_warnings(record=True), logs:
+                item.obj(**arguments)
+        except BaseException as error:
+            return Report(skipped=f"Skipped: {error}") if is_skip(error) else Report((error,))
+        finally:
+            os.environ.pop("PYTEST_CURRENT_TEST", None)
+            if self._capture:
+                self._capture.suspend_global_capture()
+        return Report()
+
+    def drop_output(self) -> None:
+        """All the forks of a host capture into one file."""
+        if self._capture:
+            self._capture.read_global_capture()
+
+
+def _is_bare(item: pytest.Function) -> bool:
+    definitions = item._fixtureinfo.name2fixturedefs
+    # A parameter is a fixture of pytest's own, and pytest-asyncio gives every test a loop policy.
+    origins = dict.fromkeys(item._fixtureinfo.argnames, "_pytest.python")
+    only_parameters = all(
+        name in definitions
+        and definitions[name][-1].func.__module__ == origins.get(name, "pytest_asyncio.plugin")
+        for name in item.fixturenames
+    )
+    is_async = inspect.iscoroutinefunction(inspect.unwrap(item.function))
+    assert item.parent is not None
+    marked = any(mark.name in _ACTIVE_MARKS for mark in item.parent.iter_markers())
+    return only_parameters and not is_async and not marked
+
+
+def _raises_warnings(config: pytest.Config) -> bool:
+    """Then the warnings that pytest itself gives around a test can fail it."""
+    configured = [*config.getini("filterwarnings"), *(config.option.pythonwarnings or ())]
+    actions = [*(text.strip() for text in configured), *(entry[0] for entry in warnings.filters)]
+    return any(action.startswith("e") for action in actions)

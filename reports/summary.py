@@ -1,0 +1,187 @@
+"""The tables and findings that the text and Markdown reports both show, as plain strings."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from mutator.analysis.bitsets import bitset, members
+from mutator.analysis.index import Function, Grid
+from mutator.analysis.ranking import Standing, fold, ranked, standings, without_parameters
+from mutator.analysis.score import score
+from mutator.analysis.suite import Suite, analyse_suite, unnoticed_bodies
+from mutator.matrix import Cell, Matrix
+
+from . import wording
+from .wording import count, some
+
+MOST_ROWS = 40
+PASSED = "."
+
+RANKING_HEAD = ("property", "verdict", "killed", "crashed", "timeout", "unique", "time")
+RANKING_KEY = (
+    "killed: its check failed, out of the mutants it reached. unique: no other row catches them."
+)
+
+_MOST_FINDINGS = 8
+_MOST_NAMES = 6
+
+
+class Finding(NamedTuple):
+    """A sentence about the suite, and the list that follows it."""
+
+    sentence: str
+    items: Sequence[str] = ()
+
+
+class Overview:
+    def __init__(self, matrix: Matrix) -> None:
+        self.matrix = matrix
+        self.grid = Grid(matrix)
+        self.names = wording.short_names(prop.id for prop in matrix.properties)
+        self.named = [index for index, mutant in enumerate(matrix.mutants) if mutant.named]
+
+    @cached_property
+    def rows(self) -> list[Standing]:
+        """In the suite's order, with parametrised items folded if there are many."""
+        return standings(self.grid, fold(self.grid, MOST_ROWS))
+
+    @cached_property
+    def ranking(self) -> list[Standing]:
+        return ranked(self.rows)
+
+    @cached_property
+    def idle(self) -> list[Standing]:
+        """The rows that killed nothing, those not meant to be weak first."""
+        idle = (row for row in self.ranking if row.verdict not in ("can_fail", None))
+        return sorted(idle, key=lambda row: row.weak)
+
+    @cached_property
+    def function_names(self) -> dict[Function, str]:
+        return wording.function_names(self.grid.functions)
+
+    @cached_property
+    def generated(self) -> dict[Function, int]:
+        """The generated mutants of each function that has some."""
+        named = bitset(self.named)
+        return {
+            function: generated
+            for function, mutants in self.grid.functions.items()
+            if (generated := mutants & ~named)
+        }
+
+    @cached_property
+    def _test_names(self) -> dict[str, str]:
+        return wording.short_names(map(without_parameters, self.names))
+
+    def label(self, row: Standing) -> str:
+        first = row.properties[0].id
+        if len(row.properties) == 1:
+            return self.names[first]
+        return f"{self._test_names[without_parameters(first)]}[{len(row.properties)} items]"
+
+    def rows_for(self, mutants: int) -> list[Standing]:
+        """At most MOST_ROWS, in the suite's order: those that do most about these mutants."""
+        best = sorted(
+            range(len(self.rows)),
+            key=lambda index: [
+                -(bits & mutants).bit_count()
+                for row in [self.rows[index]]
+                for bits in (row.killed, row.caught, row.reached)
+            ],
+        )
+        return [self.rows[index] for index in sorted(best[:MOST_ROWS])]
+
+    def outcome(self, row: Standing, mutant: int) -> str:
+        """The strongest outcome among the row's properties; empty if none reached the mutant."""
+        outcomes = {"killed": row.killed, "crashed": row.crashed, "timeout": row.timed_out}
+        for word, mutants in {**outcomes, PASSED: row.passed}.items():
+            if mutants >> mutant & 1:
+                return word
+        cells = (
+            self.grid.cells[mutant].get(self.grid.property_index[p.id]) for p in row.properties
+        )
+        return next((cell.outcome for cell in cells if cell), "")
+
+    def ranking_row(self, row: Standing) -> list[str]:
+        return [
+            self.label(row),
+            wording.VERDICT[row.verdict] + " (weak)" * row.weak,
+            f"{row.killed.bit_count()}/{row.reached.bit_count()}",
+            *(str(bits.bit_count()) for bits in (row.crashed, row.timed_out, row.unique)),
+            wording.duration(row.seconds),
+        ]
+
+    def function_rows(self) -> list[list[str]]:
+        """Name, caught and surviving mutants, for each function in the score, the worst first."""
+        scores = {
+            function: score(self.matrix.mutants[index] for index in members(mutants))
+            for function, mutants in self.generated.items()
+        }
+        worst = sorted(scores.items(), key=lambda item: item[1].caught - item[1].total)
+        return [
+            [self.function_names[function], str(caught), str(total - caught)]
+            for function, (caught, total) in worst
+            if total
+        ]
+
+    def real_bugs(self) -> list[Cell]:
+        """One cell for each property and example that fails on the original."""
+        cells = (cell for cell in self.matrix.cells if cell.real_bug is not None)
+        return list({(cell.property, str(cell.real_bug)): cell for cell in cells}.values())
+
+    def findings(self) -> list[Finding]:
+        suite = analyse_suite(self.grid)
+        bodies = [
+            f"{mutant.function} ({wording.place(mutant)})"
+            for mutant in unnoticed_bodies(self.matrix)
+        ]
+        return [
+            *(self._suite_findings(suite) if suite and suite.smallest_set else ()),
+            *_listing("Functions that run, and whose whole body can go unnoticed:", bodies),
+        ]
+
+    def _suite_findings(self, suite: Suite) -> Iterator[Finding]:
+        smallest = [self.names[prop] for prop in suite.smallest_set]
+        sentence = wording.smallest_set_sentence(self.matrix, suite)
+        yield Finding(f"Smallest set: {sentence}:", _capped(smallest, MOST_ROWS))
+        yield from _listing(
+            "Equal on these mutants, as a conjecture:",
+            [self._some_properties(group, _MOST_NAMES) for group in suite.equal_properties],
+        )
+        yield from _listing(
+            "Implied on these mutants, as a conjecture:",
+            [
+                f"{self.names[weaker]} is implied by {self._some_properties(stronger, 2)}"
+                for weaker, stronger in suite.implications
+            ],
+            most=2 * _MOST_FINDINGS,
+        )
+        yield from _listing(
+            "Mutants that no property tells apart, since the same ones catch them:",
+            [f"{count(len(group), 'mutant')}: {some(group, 2)}" for group in suite.alike_mutants],
+            most=_MOST_FINDINGS // 2,
+        )
+        yield from _listing(
+            "Dominators: properties that catch these catch every mutant that was caught:",
+            [
+                group[0] + f" (and {len(group) - 1:,} alike)" * (len(group) > 1)
+                for group in suite.dominators
+            ],
+        )
+        yield Finding(wording.dominator_sentence(suite))
+
+    def _some_properties(self, ids: Sequence[str], most: int) -> str:
+        return some([self.names[prop] for prop in ids], most)
+
+
+def _listing(sentence: str, items: Sequence[str], most: int = _MOST_FINDINGS) -> list[Finding]:
+    return [Finding(sentence, _capped(items, most))] if items else []
+
+
+def _capped(items: Sequence[str], most: int) -> Sequence[str]:
+    if len(items) <= most + 1:
+        return items
+    return [
+        *items[:most],
+        f"... and {len(items) - most:,} more: mutator show NAME has the details",
+    ]

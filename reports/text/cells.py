@@ -1,0 +1,46 @@
+"""A cell or a survivor's explanation, written on a terminal page."""
+
+from mutator.matrix import Cell, Mutant
+
+from .. import wording
+from ..summary import Overview
+from .page import Page
+
+
+def cell_title(name: str, cell: Cell) -> str:
+    return f"{name}: {cell.outcome}" + (f" at {cell.location}" if cell.location else "")
+
+
+def write_cell(page: Page, view: Overview, cell: Cell, *, indent: int, most: int) -> None:
+    """Its counterexample and what failed, each in at most `most` lines."""
+    for name, value in cell.counterexample.items():
+        page.say(f"{name} = {value}", indent=indent, most=most)
+    if cell.failure:
+        page.block(cell.failure.rstrip(), indent=indent, most=max(most // 4, 3))
+    if cell.stopped_early:
+        page.say("Shrinking ran out of replays: a smaller one may exist.", indent=indent)
+    if cell.odds:
+        prop = view.matrix.properties[view.grid.property_index[cell.property]]
+        page.say(wording.odds_sentence(cell.odds, prop.examples), indent=indent)
+
+
+def write_reason(page: Page, view: Overview, mutant: Mutant, *, indent: int, most: int) -> None:
+    """Why a mutant has its status, with the kill or the witness that was found for a survivor."""
+    page.block(wording.status_reason(mutant, view.names), indent=indent, most=most)
+    if mutant.explanation is None:
+        return
+    kill, witness, line = (
+        mutant.explanation.kill,
+        mutant.explanation.witness,
+        mutant.explanation.nearest_line,
+    )
+    indent += 2
+    if line:
+        for code in view.matrix.sources.get(mutant.file, "").split("\n")[line - 1 : line]:
+            page.say(f"{line}: {code.strip()}", indent=indent, most=2)
+    if kill:
+        write_cell(page, view, kill, indent=indent, most=most)
+    if witness:
+        page.say(witness.call, indent=indent, most=most)
+        page.say(f"original: {witness.original}", indent=indent, most=most)
+        page.say(f"mutant:   {witness.mutant}", indent=indent, most=most)

@@ -1,0 +1,140 @@
+"""A page of terminal text, which escapes and wraps whatever is written on it."""
+
+from collections.abc import Iterable, Sequence
+from typing import Literal
+
+from rich.cells import cell_len, chop_cells
+from tabulate import tabulate
+
+from ..wording import clip, count, log_safe, printable, printable_lines
+
+Style = Literal["plain", "bold", "dim", "red", "green", "yellow"]
+
+GAP = 2  # between the columns of a table
+NARROWEST = 20  # text is never squeezed into fewer columns
+
+_SGR: dict[Style, int] = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33}
+_DIFF_STYLES: dict[str, Style] = {"-": "red", "+": "green", "@": "dim"}
+_WORD_STYLES: dict[str, Style] = {
+    "killed": "green",
+    "can fail": "green",
+    "crashed": "yellow",
+    "timeout": "yellow",
+    "only crashes": "yellow",
+    "survived": "red",
+    "never failed": "red",
+    "reaches nothing": "red",
+}
+
+
+class Page:
+    def __init__(self, *, width: int, color: bool) -> None:
+        self.width = width
+        self._color = color
+        self._lines: list[str] = []
+
+    def text(self) -> str:
+        return log_safe("\n".join(self._lines).rstrip("\n") + "\n")
+
+    def gap(self) -> None:
+        if self._lines and self._lines[-1]:
+            self._lines.append("")
+
+    def heading(self, title: str) -> None:
+        self.gap()
+        self.say(title, style="bold")
+        self._lines.append("=" * min(cell_len(printable(title)), self.width))
+
+    def say(self, text: str, *, indent: int = 0, style: Style = "plain", most: int = 40) -> None:
+        """A paragraph of at most `most` lines. If it is indented, its later lines hang."""
+        hang = 2 if indent else 0
+        room = max(self.width - indent, NARROWEST)
+        visible = text[: room * most + 1]  # it may be megabytes long
+        lines = _wrap(printable(visible), room, hang)
+        if any(line.lstrip().startswith("::") for line in lines):
+            lines = _wrap(printable(visible), room - 3, hang)  # `log_safe` will widen such a line
+        if len(lines) > most:
+            lines[most:] = [" " * hang + f"... (cut: {len(text):,} characters in all)"]
+        self._lines += [" " * indent + self._paint(line, style) for line in lines]
+
+    def block(self, text: str, *, indent: int, most: int) -> None:
+        """Text with lines of its own. If it is cut, both ends stay: errors end with their point."""
+        lines = printable_lines(text)
+        if len(lines) > most + 1:
+            head = most // 3
+            lines[head : head - most] = [f"... ({count(len(lines) - most, 'line')} cut)"]
+        for line in lines:
+            self.say(line, indent=indent, most=max(most // 2, 3))
+
+    def diff(self, lines: Sequence[str], *, indent: int, most: int) -> None:
+        """Changed lines, cut so that some of both the old and the new ones stay."""
+        added = sum(line.startswith("+") for line in lines)
+        left = {"-": most - min(added, most // 2), "+": most - min(len(lines) - added, most // 2)}
+        shown = 0
+        for line in lines:
+            left[line[0]] -= 1
+            if left[line[0]] >= 0:
+                self.say(line, indent=indent, style=_DIFF_STYLES[line[0]], most=4)
+                shown += 1
+        if shown < len(lines):
+            self.say(f"... ({count(len(lines) - shown, 'changed line')} cut)", indent=indent)
+
+    def verbatim(self, text: str, *, indent: int = 0, is_diff: bool = False) -> None:
+        """Never wrapped, so that it can be pasted."""
+        for line in printable_lines(text):
+            style = _DIFF_STYLES.get(line[:1], "plain") if is_diff else "plain"
+            self._lines.append(" " * indent * bool(line) + self._paint(line, style))
+
+    def more(self, total: int, shown: int, noun: str, where: str, *, indent: int = 0) -> None:
+        """Says what a section left out, if anything."""
+        if total > shown:
+            self.say(f"... and {count(total - shown, f'more {noun}')}: {where}", indent=indent)
+
+    def table(
+        self, head: Sequence[Sequence[str]], rows: Sequence[Sequence[str]], *, left: int = 1
+    ) -> None:
+        """The first column gives way if room is short. Columns after `left` align right."""
+        cells = [[printable(clip(cell, 500)) for cell in row] for row in (*head, *rows)]
+        widths = [column_width(column) for column in zip(*cells, strict=True)]
+        room = self.width - sum(widths[1:]) - GAP * (len(widths) - 1)
+        widths[0] = min(widths[0], max(room, NARROWEST))
+        for row in cells:
+            row[0] = _elide(row[0], widths[0])
+        for row in cells[len(head) :]:
+            row[1:] = [self._paint(cell, _WORD_STYLES.get(cell, "plain")) for cell in row[1:]]
+        # The head goes in as rows, because tabulate would widen each column under a header by two.
+        cells.insert(len(head), ["-" * width for width in widths])
+        alignment = ["left"] * left + ["right"] * (len(widths) - left)
+        table = tabulate(cells, tablefmt="plain", colalign=alignment, disable_numparse=True)
+        self._lines += table.split("\n")
+
+    def _paint(self, text: str, style: Style) -> str:
+        painted = self._color and style != "plain" and text
+        return f"\x1b[{_SGR[style]}m{text}\x1b[0m" if painted else text
+
+
+def column_width(cells: Iterable[str]) -> int:
+    return max((cell_len(printable(cell)) for cell in cells), default=0)
+
+
+def _wrap(text: str, room: int, hang: int) -> list[str]:
+    """Like `textwrap.wrap`, but by the columns that characters take on a terminal."""
+    if cell_len(text) <= room:
+        return [text]
+    pieces = [piece for word in text.split(" ") for piece in chop_cells(word, room - hang) or [""]]
+    lines = pieces[:1]
+    for piece in pieces[1:]:
+        if cell_len(lines[-1]) + 1 + cell_len(piece) <= room:
+            lines[-1] += " " + piece
+        else:
+            lines.append(" " * hang + piece)
+    return lines
+
+
+def _elide(name: str, room: int) -> str:
+    """Keeps both ends, since tests of one family differ at the end."""
+    if cell_len(name) <= room:
+        return name
+    head = chop_cells(name, (room - 2) // 2)[0]
+    tail = chop_cells(name[::-1], room - 2 - cell_len(head))[0][::-1]
+    return f"{head}..{tail}"
