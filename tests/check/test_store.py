@@ -96,7 +96,7 @@ def test_the_store_can_be_turned_off_and_a_mutant_trial_leaves_it_alone(project)
     before = project.store.read_bytes()
     project.write(failing("a", "c"))
     assert "stored counterexample" not in project.pytest("--prop-no-store", status=1)
-    project.write("from mutator.check import hook\nhook.driver = id", "conftest.py")
+    project.write("from mutator.check import takeover\ntakeover.driver = id", "conftest.py")
     project.pytest(status=0)
     assert project.store.read_bytes() == before
 
