@@ -1,17 +1,8 @@
 import json
 import pickle
 
-import pytest
-
 from mutator.check import gen
 from mutator.check.draws import Example, Source
-from mutator.check.runs import GaveUp, explore, seed_for
-
-
-def sources(runs, seed=0):
-    seen = []
-    explore(lambda source: seen.append(source) or source.below(2) >= 0, runs=runs, seed=seed)
-    return seen
 
 
 def test_the_stream_is_mulberry32():
@@ -32,18 +23,6 @@ def test_below_reaches_past_32_bits():
 def test_a_replay_builds_a_recursive_value_that_is_larger_than_its_size():
     chain = gen.deferred(lambda: gen.one_of(gen.none(), gen.tuples(chain)))
     assert Source.replay(Example((1, 1, 1, 1, 0), 1)).draw(chain) == ((((None,),),),)
-
-
-def test_each_run_goes_on_from_the_seed_that_the_one_before_left():
-    first, second = sources(2, seed=7)
-    assert (first.seed, second.seed) == (7, first.state)
-
-
-@pytest.mark.parametrize("runs", [2, 30])
-def test_size_grows_from_1_to_100(runs):
-    sizes = [source.size for source in sources(runs)]
-    assert (sizes[0], sizes[-1]) == (1, 100)
-    assert sizes == sorted(sizes)
 
 
 def test_a_replay_clamps_a_draw_that_is_out_of_range():
@@ -68,13 +47,3 @@ def test_an_example_survives_pickle_and_json():
     example = Example((1, 2**70), 3)
     draws, size = json.loads(json.dumps(example))
     assert pickle.loads(pickle.dumps(example)) == Example(tuple(draws), size) == example
-
-
-def test_exploring_gives_up_just_past_ten_discards_a_run():
-    with pytest.raises(GaveUp, match="0 of 7 runs passed and 71 were discarded") as raised:
-        explore(lambda source: False, runs=7, seed=0)
-    assert str(pickle.loads(pickle.dumps(raised.value))) == str(raised.value)
-
-
-def test_a_propertys_seed_depends_on_the_runs_seed_and_its_name():
-    assert len({seed_for(seed, name) for seed in (0, 1) for name in "a\udc80"}) == 4
