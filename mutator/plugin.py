@@ -14,7 +14,9 @@ import pytest
 if TYPE_CHECKING:
     from mutator.check.under_pytest.hooks import Changes
 
-STORE_SUFFIX = ".counterexamples"
+# A copy of `hooks.STORE_SUFFIX`. Importing it would load the whole engine, and a run with no
+# properties needs the suffix only to notice files that deleted tests left behind.
+_STORE_SUFFIX = ".counterexamples"
 _ENGINE = "mutator.check.takeover"
 
 
@@ -107,7 +109,7 @@ class _Run:
         self.output: dict[str, list[str]] = {}
 
     def pytest_collect_file(self, file_path: Path) -> None:
-        if file_path.suffix == STORE_SUFFIX and not file_path.with_suffix(".py").exists():
+        if file_path.suffix == _STORE_SUFFIX and not file_path.with_suffix(".py").exists():
             self.orphans.append(file_path)
 
     def pytest_collectstart(self, collector: pytest.Collector) -> None:
@@ -130,7 +132,7 @@ class _Run:
         narrowed = option.keyword or option.markexpr or getattr(option, "lf", False)
         if self.is_filtered or narrowed or any("::" in arg for arg in self.config.args):
             return
-        beside = (module.with_suffix(STORE_SUFFIX) for module in self.modules.values())
+        beside = (module.with_suffix(_STORE_SUFFIX) for module in self.modules.values())
         if self.uses_store and (stores := [*filter(Path.exists, beside), *self.orphans]):
             from mutator.check.under_pytest.hooks import stale_entries
 

@@ -3,6 +3,9 @@ import shlex
 
 import pytest
 
+from mutator import plugin
+from mutator.check.under_pytest import hooks
+
 FAILING = """
     @pytest.mark.parametrize("limit", [10], ids=["it's ten"])
     @for_all(n=gen.integers(50, 999).map(lambda n: n - 50), text=str)
@@ -158,6 +161,10 @@ def test_a_project_that_has_no_property_never_loads_the_engine(project):
         "def test_plain(): assert 'mutator.check' not in sys.modules"
     )
     assert "1 passed" in project.pytest("--strict-markers")
+
+
+def test_the_plugin_looks_for_the_files_that_the_engine_writes():
+    assert plugin._STORE_SUFFIX == hooks.STORE_SUFFIX
 
 
 @pytest.mark.parametrize("option", ["--prop-runs=0", "--prop-seed=x", "--prop-replay=1:x"])

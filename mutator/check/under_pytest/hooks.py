@@ -10,11 +10,12 @@ import pytest
 
 from mutator.check.settings import settings
 from mutator.check.takeover import is_for_all
-from mutator.plugin import STORE_SUFFIX
 
 from . import run_test, saved_examples
 
 __tracebackhide__ = True
+
+STORE_SUFFIX = ".counterexamples"
 
 # By store file and test name: an entry's fields, or None to drop it. These are plain types, since
 # pytest-xdist sends them between processes.
