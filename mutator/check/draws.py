@@ -7,12 +7,11 @@ anything about the value it builds.
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
-
-if TYPE_CHECKING:
-    from .generator import Gen
+from collections.abc import Callable
+from typing import NamedTuple, Protocol, TypeVar
 
 T = TypeVar("T")
+T_co = TypeVar("T_co", covariant=True)
 
 MAX_SIZE = 100
 
@@ -26,6 +25,16 @@ class Example(NamedTuple):
 
 class Discarded(BaseException):
     """This run does not count. It is no `Exception`, so that no `except Exception` eats it."""
+
+
+class Drawable(Protocol[T_co]):
+    """The part of a generator that a source uses. `Gen` implements it."""
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def make(self) -> Callable[[Source], T_co]: ...
 
 
 class Choice:
@@ -86,7 +95,7 @@ class Source:
                 bits = bits << 32 | self.random()
         return bits % count
 
-    def draw(self, gen: Gen[T]) -> T:
+    def draw(self, gen: Drawable[T]) -> T:
         """Generators call each other through here, which shows the shrinker their structure."""
         return gen.make(self)
 
@@ -115,7 +124,7 @@ class Source:
         self.draws.append(1 if wanted else 0)
         return wanted
 
-    def repeat(self, gen: Gen[T], count: int) -> list[T] | None:
+    def repeat(self, gen: Drawable[T], count: int) -> list[T] | None:
         """A shortcut through `more` and `draw` for fresh items. A replay has none."""
         make, record, items = gen.make, self.draws.append, []
         for _ in range(count):
@@ -188,7 +197,7 @@ class Replay(Source):
             return draw == 1
         return super().more(wanted, forced)
 
-    def repeat(self, gen: Gen[T], count: int) -> None:
+    def repeat(self, gen: Drawable[T], count: int) -> None:
         return None
 
     def fixed(self, draw: int) -> int:

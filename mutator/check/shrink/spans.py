@@ -7,8 +7,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import TypeVar
 
-from mutator.check.draws import Choice, Discarded, Example, Replay
-from mutator.check.generator import Gen
+from mutator.check.draws import Choice, Discarded, Drawable, Example, Replay
 
 T = TypeVar("T")
 
@@ -23,7 +22,7 @@ class Span:
     """The draws of one call of a generator. An item of a collection starts at its flag."""
 
     number: int  # spans are numbered in the order in which they open
-    gen: Gen[object]
+    gen: Drawable[object]
     parent: Span | None
     is_item: bool
     start: int
@@ -52,7 +51,7 @@ class Trace(Replay):
             ]
         return len(draws), draws
 
-    def draw(self, gen: Gen[T]) -> T:
+    def draw(self, gen: Drawable[T]) -> T:
         number, here, is_item = len(self.spans), len(self.draws), self._item_follows
         span = Span(number, gen, self._open, is_item, here - is_item, here)
         self.spans.append(span)
