@@ -5,7 +5,7 @@ import pytest
 from mutator.check import gen
 from mutator.check.draws import Example, Source
 from mutator.check.shrink import numbers, paired_edits, structure
-from mutator.check.shrink.shrinker import Search
+from mutator.check.shrink.shrinker import Shrinker
 from mutator.check.shrink.spans import Trace
 
 number = gen.below(256)
@@ -31,9 +31,9 @@ def after(shrink_pass, values, draws, fails):
 
     first = Trace(Example(tuple(draws), 100))
     assert still_fails(first)
-    search = Search(first, still_fails, 1000, None, None)
-    shrink_pass(search)
-    return Source.replay(search.best.example()).draw(values)
+    shrinker = Shrinker(first, still_fails, 1000, None, None)
+    shrink_pass(shrinker)
+    return Source.replay(shrinker.best.example()).draw(values)
 
 
 def test_items_that_the_failure_does_not_need_are_deleted():

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from mutator.check.draws import Discarded, Example, Source
 
 from . import numbers, paired_edits, structure
-from .shrinker import OutOfBudget, Search
+from .shrinker import OutOfBudget, Shrinker
 from .spans import Trace
 
 DEFAULT_LIMIT = 2000
@@ -72,36 +72,36 @@ def shrink(
         reproduced = False
     if not reproduced:
         return Shrunk(example, 0, 1, False)
-    search = Search(first, still_fails, limit, deadline, on_step)
+    shrinker = Shrinker(first, still_fails, limit, deadline, on_step)
     stopped_early = False
     try:
-        _run_passes(search)
+        _run_passes(shrinker)
         escapes_in_turn, fruitless = cycle(_ESCAPES), 0
         while fruitless < len(_ESCAPES):
             fruitless += 1
-            if _gains(search, next(escapes_in_turn)):
-                _run_passes(search)
+            if _gains(shrinker, next(escapes_in_turn)):
+                _run_passes(shrinker)
                 fruitless = 0
     except OutOfBudget:
         stopped_early = True
-    return Shrunk(search.best.example(), search.shrinks, search.evaluations, stopped_early)
+    return Shrunk(shrinker.best.example(), shrinker.shrinks, shrinker.evaluations, stopped_early)
 
 
-def _run_passes(search: Search) -> None:
+def _run_passes(shrinker: Shrinker) -> None:
     rounds = 0
-    while _gains(search, *_PASSES):
+    while _gains(shrinker, *_PASSES):
         rounds += 1
         if rounds > 2:  # numbers that hold each other back would go on gaining a little each
             _gains(
-                search,
+                shrinker,
                 paired_edits.relabel_numbers,
                 paired_edits.lower_pairs,
                 paired_edits.move_value,
             )
 
 
-def _gains(search: Search, *passes: Callable[[Search], None]) -> bool:
-    before = search.shrinks
+def _gains(shrinker: Shrinker, *passes: Callable[[Shrinker], None]) -> bool:
+    before = shrinker.shrinks
     for shrink_pass in passes:
-        shrink_pass(search)
-    return search.shrinks > before
+        shrink_pass(shrinker)
+    return shrinker.shrinks > before

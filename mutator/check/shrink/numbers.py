@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from math import log10
 
-from .shrinker import Search, Step
+from .shrinker import Shrinker, Step
 
 FEW = 12  # a choice among this few alternatives has no order to rely on, so each is tried
 _DETOUR = 12  # how many neighbours of a discarded number are tried in its place
@@ -13,12 +13,12 @@ _STRIDES = (*range(2, 14), 16, 25, 64, 100, 256, 1000)
 Attempt = Callable[[int], Step]
 
 
-def each_number(search: Search) -> Iterator[int]:
+def each_number(shrinker: Shrinker) -> Iterator[int]:
     """The index of every draw that could be lower, always of the best draws."""
     position = 0
-    while position < len(search.numbers):
-        if search.draws[search.numbers[position]]:
-            yield search.numbers[position]
+    while position < len(shrinker.numbers):
+        if shrinker.draws[shrinker.numbers[position]]:
+            yield shrinker.numbers[position]
         position += 1
 
 
@@ -50,91 +50,93 @@ def bisect_down(distance: int, attempt: Attempt) -> None:
             refused = tried
 
 
-def shift(search: Search, offsets: dict[int, int]) -> Step:
+def shift(shrinker: Shrinker, offsets: dict[int, int]) -> Step:
     """Try other offsets for some draws, where they have them."""
     changes = {}
     for index, offset in offsets.items():
-        draw = search.choices[index].draw_at(offset) if index < len(search.choices) else None
+        draw = shrinker.choices[index].draw_at(offset) if index < len(shrinker.choices) else None
         if draw is None:
             return Step.REFUSED
         changes[index] = draw
-    return search.change(changes)
+    return shrinker.change(changes)
 
 
-def _move(search: Search, indices: Sequence[int], distance: int) -> Step:
+def _move(shrinker: Shrinker, indices: Sequence[int], distance: int) -> Step:
     """Try these draws at another distance from their simplest value, on the same side of it."""
-    sign = -1 if search.offset(indices[0]) < 0 else 1
-    return shift(search, dict.fromkeys(indices, sign * distance))
+    sign = -1 if shrinker.offset(indices[0]) < 0 else 1
+    return shift(shrinker, dict.fromkeys(indices, sign * distance))
 
 
-def _lower(search: Search, indices: Sequence[int]) -> None:
+def _lower(shrinker: Shrinker, indices: Sequence[int]) -> None:
     """Lower draws that have one offset, all together."""
-    first, choice = indices[0], search.choices[indices[0]]
-    move = partial(_move, search, indices)
+    first, choice = indices[0], shrinker.choices[indices[0]]
+    move = partial(_move, shrinker, indices)
 
     def set_to(draw: int) -> Step:
-        is_lower = draw < search.draws[first]
+        is_lower = draw < shrinker.draws[first]
         return (
-            shift(search, dict.fromkeys(indices, choice.offset(draw))) if is_lower else Step.REFUSED
+            shift(shrinker, dict.fromkeys(indices, choice.offset(draw)))
+            if is_lower
+            else Step.REFUSED
         )
 
     if choice.count <= FEW:
-        any(map(set_to, range(search.draws[first])))
+        any(map(set_to, range(shrinker.draws[first])))
         return
     if set_to(0) or set_to(1):
         return
     # Where values must differ, the simplest that no other has taken will do.
-    taken = {search.draws[other] for other in search.numbers}
+    taken = {shrinker.draws[other] for other in shrinker.numbers}
     if {0, 1} <= taken and set_to(min(set(range(len(taken) + 1)) - taken)):
         return
     any(map(set_to, choice.landmarks))
-    if search.offset(first) < 0:
-        move(search.offset(first))  # the positive one is simpler
+    if shrinker.offset(first) < 0:
+        move(shrinker.offset(first))  # the positive one is simpler
     # One step tells whether a search would pay. If not, `lower_in_strides` has the last word.
-    step, _ = _first_valid(move, range(abs(search.offset(first)) - 1, -1, -1))
+    step, _ = _first_valid(move, range(abs(shrinker.offset(first)) - 1, -1, -1))
     if step in (Step.KEPT, Step.UNCHANGED):
-        bisect_down(abs(search.offset(first)), move)
-        search.settle(first)
-    if search.draws[first]:
-        set_to(search.draws[first] - 1)  # the next simpler value may be on the other side of zero
+        bisect_down(abs(shrinker.offset(first)), move)
+        shrinker.settle(first)
+    if shrinker.draws[first]:
+        set_to(shrinker.draws[first] - 1)  # the next simpler value may be on the other side of zero
 
 
-def lower_draws(search: Search) -> None:
-    for index in each_number(search):
-        _lower(search, [index])
+def lower_draws(shrinker: Shrinker) -> None:
+    for index in each_number(shrinker):
+        _lower(shrinker, [index])
 
 
-def _equal_draws(search: Search) -> Iterator[list[int]]:
-    for index in each_number(search):
-        offset, is_few = search.offset(index), search.choices[index].count <= FEW
+def _equal_draws(shrinker: Shrinker) -> Iterator[list[int]]:
+    for index in each_number(shrinker):
+        offset, is_few = shrinker.offset(index), shrinker.choices[index].count <= FEW
         equal = [
             other
-            for other in search.numbers
-            if search.offset(other) == offset and (search.choices[other].count <= FEW) == is_few
+            for other in shrinker.numbers
+            if shrinker.offset(other) == offset and (shrinker.choices[other].count <= FEW) == is_few
         ]
         if len(equal) > 1 and equal[0] == index:
             yield equal
 
 
-def lower_equal_draws(search: Search) -> None:
+def lower_equal_draws(shrinker: Shrinker) -> None:
     """Often a failure needs two values to be equal, and lowering either alone loses it."""
-    for equal in _equal_draws(search):
-        _lower(search, equal)
+    for equal in _equal_draws(shrinker):
+        _lower(shrinker, equal)
 
 
-def lower_in_strides(search: Search) -> None:
+def lower_in_strides(shrinker: Shrinker) -> None:
     """For failures that only some numbers show, such as the odd ones or multiples of ten."""
-    before = search.shrinks
-    for indices in [*_equal_draws(search), *([index] for index in each_number(search))]:
-        first, move = indices[0], partial(_move, search, indices)
-        distance = abs(search.offset(first))
-        if search.choices[first].count <= FEW:
+    before = shrinker.shrinks
+    for indices in [*_equal_draws(shrinker), *([index] for index in each_number(shrinker))]:
+        first, move = indices[0], partial(_move, shrinker, indices)
+        distance = abs(shrinker.offset(first))
+        if shrinker.choices[first].count <= FEW:
             continue
-        if not search.is_settled(first):
+        if not shrinker.is_settled(first):
             _stride(distance, move)
-        if search.shrinks == before and distance > FEW:
+        if shrinker.shrinks == before and distance > FEW:
             _leap(distance, move)
-        if search.shrinks > before:
+        if shrinker.shrinks > before:
             return
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice, pairwise, product
 
 from .numbers import FEW, bisect_down, each_number, shift
-from .shrinker import Search, Step
+from .shrinker import Shrinker, Step
 from .spans import FLAG, Span
 from .structure import body
 
@@ -18,136 +18,138 @@ _REPLAYS = 250  # for one blind pass, or a long example that is already minimal 
 _Edit = tuple[Sequence[int], Span | None]
 
 
-def _try_until_kept(search: Search, edits: Iterable[_Edit]) -> None:
-    last = search.replays + _REPLAYS
+def _try_until_kept(shrinker: Shrinker, edits: Iterable[_Edit]) -> None:
+    last = shrinker.replays + _REPLAYS
     for draws, within in islice(edits, 20 * _REPLAYS):
-        if search.attempt(draws, within) or search.replays >= last:
+        if shrinker.attempt(draws, within) or shrinker.replays >= last:
             return
 
 
-def _items(search: Search) -> list[Span]:
-    return [span for span in search.spans if span.is_item]
+def _items(shrinker: Shrinker) -> list[Span]:
+    return [span for span in shrinker.spans if span.is_item]
 
 
-def _alike(search: Search, index: int, others: Iterable[int]) -> list[int]:
+def _alike(shrinker: Shrinker, index: int, others: Iterable[int]) -> list[int]:
     """The draws that could be the same kind of thing as this one, the nearest first."""
-    count = search.choices[index].count
+    count = shrinker.choices[index].count
 
     def is_alike(other: int) -> bool:
-        others_count = search.choices[other].count
+        others_count = shrinker.choices[other].count
         return others_count == count or min(count, others_count) > FEW
 
     return sorted(filter(is_alike, others), key=lambda other: abs(other - index))
 
 
-def _pairs(search: Search) -> Iterator[tuple[int, int]]:
+def _pairs(shrinker: Shrinker) -> Iterator[tuple[int, int]]:
     """A number that could be lower and a later one, always of the best draws."""
-    for first in each_number(search):
-        later = search.numbers[search.numbers.index(first) + 1 :][:_REACH]
-        alike = _alike(search, first, later)
+    for first in each_number(shrinker):
+        later = shrinker.numbers[shrinker.numbers.index(first) + 1 :][:_REACH]
+        alike = _alike(shrinker, first, later)
         for second in dict.fromkeys(alike[:_NEARBY] + alike[-1:]):
-            if search.draws[first] and second in search.numbers:
+            if shrinker.draws[first] and second in shrinker.numbers:
                 yield first, second
 
 
-def _wrapped(search: Search, index: int, offset: int) -> int | None:
+def _wrapped(shrinker: Shrinker, index: int, offset: int) -> int | None:
     """The draw at an offset. In the range of a machine integer, that goes round the ends."""
-    choice = search.choices[index]
+    choice = shrinker.choices[index]
     turns = (0, -1, 1) if choice.count in (2**8, 2**16, 2**32, 2**64) else (0,)
     draws = (choice.draw_at(offset + turn * choice.count) for turn in turns)
     return next((draw for draw in draws if draw is not None), None)
 
 
-def merge_into_neighbour(search: Search) -> None:
+def merge_into_neighbour(shrinker: Shrinker) -> None:
     """Delete an item and add its number to a nearby one, which keeps their sum."""
 
     def edits() -> Iterator[_Edit]:
-        for item in _items(search):
-            inside = [index for index in search.numbers if item.start <= index < item.end]
-            outside = [index for index in search.numbers if not item.start <= index < item.end]
-            for index in filter(search.draws.__getitem__, inside[-_BLOCK:]):
-                for other in _alike(search, index, outside)[:_NEARBY]:
-                    merged = _wrapped(search, other, search.offset(other) + search.offset(index))
+        for item in _items(shrinker):
+            inside = [index for index in shrinker.numbers if item.start <= index < item.end]
+            outside = [index for index in shrinker.numbers if not item.start <= index < item.end]
+            for index in filter(shrinker.draws.__getitem__, inside[-_BLOCK:]):
+                for other in _alike(shrinker, index, outside)[:_NEARBY]:
+                    merged = _wrapped(
+                        shrinker, other, shrinker.offset(other) + shrinker.offset(index)
+                    )
                     if merged is not None:
-                        yield _without(search, item.start, item.end, {other: merged})
+                        yield _without(shrinker, item.start, item.end, {other: merged})
 
-    _try_until_kept(search, edits())
+    _try_until_kept(shrinker, edits())
 
 
-def _without(search: Search, start: int, end: int, changes: dict[int, int]) -> _Edit:
-    draws = search.draws.copy()
+def _without(shrinker: Shrinker, start: int, end: int, changes: dict[int, int]) -> _Edit:
+    draws = shrinker.draws.copy()
     for index, draw in changes.items():
         draws[index] = draw
     del draws[start:end]
     # The span around the deleted draws is fenced only if something of it remains.
-    within = search.around(min([start, *changes]), max([end - 1, *changes]) + 1)
+    within = shrinker.around(min([start, *changes]), max([end - 1, *changes]) + 1)
     while within is not None and within.start >= start and within.end <= end:
         within = within.parent
     return draws, within
 
 
-def swap_numbers(search: Search) -> None:
+def swap_numbers(shrinker: Shrinker) -> None:
     """Swap two numbers that are out of order, wherever in the value they are."""
-    for first, second in _pairs(search):
-        offsets = {first: search.offset(second), second: search.offset(first)}
-        if search.draws[second] < search.draws[first] and shift(search, offsets):
+    for first, second in _pairs(shrinker):
+        offsets = {first: shrinker.offset(second), second: shrinker.offset(first)}
+        if shrinker.draws[second] < shrinker.draws[first] and shift(shrinker, offsets):
             return
 
 
-def relabel_numbers(search: Search) -> None:
+def relabel_numbers(shrinker: Shrinker) -> None:
     """Change all numbers and keep their order: close them up, or slide them towards zero."""
-    offsets = {i: search.offset(i) for i in search.numbers if search.choices[i].count > FEW}
+    offsets = {i: shrinker.offset(i) for i in shrinker.numbers if shrinker.choices[i].count > FEW}
     if len(offsets) < 3:  # the passes on pairs see to fewer
         return
     first, rank = next(iter(offsets.values())), sorted(set(offsets.values())).index
     sign = -1 if first < 0 else 1
 
     def slide_to(distance: int) -> Step:
-        return shift(search, {i: at + sign * distance - first for i, at in offsets.items()})
+        return shift(shrinker, {i: at + sign * distance - first for i, at in offsets.items()})
 
     for origin in dict.fromkeys([rank(first), 0]):
-        if shift(search, {i: rank(at) - origin for i, at in offsets.items()}):
+        if shift(shrinker, {i: rank(at) - origin for i, at in offsets.items()}):
             return
     if first and not slide_to(0) and slide_to(abs(first) - 1):
         bisect_down(abs(first) - 1, slide_to)
 
 
-def lower_pairs(search: Search) -> None:
+def lower_pairs(shrinker: Shrinker) -> None:
     """Lower two numbers by the same amount, which keeps their difference."""
-    for first, second in _pairs(search):
-        _slide(search, first, second, 1)
+    for first, second in _pairs(shrinker):
+        _slide(shrinker, first, second, 1)
 
 
-def move_value(search: Search) -> None:
+def move_value(shrinker: Shrinker) -> None:
     """Lower a number and raise a later one as much, which keeps their sum."""
-    for first in each_number(search):
-        while search.draws[first] and any(
-            _slide(search, first, second, -1) for second in _takers(search, first)
+    for first in each_number(shrinker):
+        while shrinker.draws[first] and any(
+            _slide(shrinker, first, second, -1) for second in _takers(shrinker, first)
         ):
             pass
 
 
-def _takers(search: Search, giver: int) -> list[int]:
+def _takers(shrinker: Shrinker, giver: int) -> list[int]:
     """Later numbers with room for more. The last comes first, so that no value moves twice."""
-    step = -1 if search.offset(giver) < 0 else 1
-    later = search.numbers[search.numbers.index(giver) + 1 :]
+    step = -1 if shrinker.offset(giver) < 0 else 1
+    later = shrinker.numbers[shrinker.numbers.index(giver) + 1 :]
     roomy = [
         index
-        for index in _alike(search, giver, later)
-        if search.choices[index].draw_at(search.offset(index) + step) is not None
+        for index in _alike(shrinker, giver, later)
+        if shrinker.choices[index].draw_at(shrinker.offset(index) + step) is not None
     ]
     return list(dict.fromkeys(roomy[-1:] + roomy[:_NEARBY]))
 
 
-def _slide(search: Search, first: int, second: int, direction: int) -> bool:
-    start, partner = search.offset(first), search.offset(second)
-    sign, choice = -1 if start < 0 else 1, search.choices[second]
+def _slide(shrinker: Shrinker, first: int, second: int, direction: int) -> bool:
+    start, partner = shrinker.offset(first), shrinker.offset(second)
+    sign, choice = -1 if start < 0 else 1, shrinker.choices[second]
 
     def partner_at(distance: int) -> int:
         return partner + direction * (sign * distance - start)
 
     def move_to(distance: int) -> Step:
-        return shift(search, {first: sign * distance, second: partner_at(distance)})
+        return shift(shrinker, {first: sign * distance, second: partner_at(distance)})
 
     # The furthest that the partner's range lets them go.
     least = bisect_left(
@@ -160,149 +162,149 @@ def _slide(search: Search, first: int, second: int, direction: int) -> bool:
         return False
     if not move_to(least):
         bisect_down(abs(start) - 1 - least, lambda above: move_to(least + above))
-    if second < len(search.draws) and abs(search.offset(second)) > abs(partner):
-        search.settle(second)
+    if second < len(shrinker.draws) and abs(shrinker.offset(second)) > abs(partner):
+        shrinker.settle(second)
     return True
 
 
-def lower_and_raise(search: Search) -> None:
+def lower_and_raise(shrinker: Shrinker) -> None:
     """Lower a number and make a later one far larger, as a product may need."""
 
     def edits() -> Iterator[_Edit]:
-        for first, second in _pairs(search):
-            offset, choice = search.offset(first), search.choices[second]
-            if abs(offset) > 2 and choice.count > FEW and search.draws[second]:
-                draws = search.draws.copy()
-                draws[first] = search.nearer(first)
+        for first, second in _pairs(shrinker):
+            offset, choice = shrinker.offset(first), shrinker.choices[second]
+            if abs(offset) > 2 and choice.count > FEW and shrinker.draws[second]:
+                draws = shrinker.draws.copy()
+                draws[first] = shrinker.nearer(first)
                 draws[second] = (
-                    choice.draw_at(search.offset(second) * offset**2) or choice.count - 1
+                    choice.draw_at(shrinker.offset(second) * offset**2) or choice.count - 1
                 )
-                yield draws, search.around(first, second + 1)
+                yield draws, shrinker.around(first, second + 1)
 
-    _try_until_kept(search, edits())
+    _try_until_kept(shrinker, edits())
 
 
-def move_items(search: Search) -> None:
+def move_items(shrinker: Shrinker) -> None:
     """Move a collection's last item to the front of the next collection."""
 
     def edits() -> Iterator[_Edit]:
         ends = [
             index
-            for index, choice in enumerate(search.choices)
-            if choice is FLAG and search.draws[index] == 0
+            for index, choice in enumerate(shrinker.choices)
+            if choice is FLAG and shrinker.draws[index] == 0
         ]
-        owners = [(search.around(end, end + 1), end) for end in ends]
+        owners = [(shrinker.around(end, end + 1), end) for end in ends]
         for (giver, _), (taker, _) in pairwise(owners):
-            if giver and taker and giver.end <= taker.start and giver in search.children:
-                item, draws = search.children[giver][-1], search.draws
+            if giver and taker and giver.end <= taker.start and giver in shrinker.children:
+                item, draws = shrinker.children[giver][-1], shrinker.draws
                 front = taker.start + taker.is_item
-                moved = [*draws[item.end : front], 1, *body(search, item)]
+                moved = [*draws[item.end : front], 1, *body(shrinker, item)]
                 yield [*draws[: item.start], *moved, *draws[front:]], None
 
-    _try_until_kept(search, edits())
+    _try_until_kept(shrinker, edits())
 
 
-def delete_blocks(search: Search) -> None:
+def delete_blocks(shrinker: Shrinker) -> None:
     """Delete neighbouring parts of a value, then neighbouring draws whatever they belong to."""
 
     def edits() -> Iterator[_Edit]:
-        has_commands = any(search.choices[index].count <= FEW for index in search.numbers)
-        for start, end in _runs(search, _BLOCK if has_commands else 2, items_only=False):
-            yield _without(search, start, end, {})
-        loose = [index for index in search.numbers if not _in_item(search, index)]
+        has_commands = any(shrinker.choices[index].count <= FEW for index in shrinker.numbers)
+        for start, end in _runs(shrinker, _BLOCK if has_commands else 2, items_only=False):
+            yield _without(shrinker, start, end, {})
+        loose = [index for index in shrinker.numbers if not _in_item(shrinker, index)]
         for width in range(1, _BLOCK + 1):
             for start in loose:
-                yield search.draws[:start] + search.draws[start + width :], None
+                yield shrinker.draws[:start] + shrinker.draws[start + width :], None
 
-    _try_until_kept(search, edits())
+    _try_until_kept(shrinker, edits())
 
 
-def _in_item(search: Search, index: int) -> bool:
-    span = search.around(index, index + 1)
+def _in_item(shrinker: Shrinker, index: int) -> bool:
+    span = shrinker.around(index, index + 1)
     return span is not None and span.is_item
 
 
-def _runs(search: Search, longest: int, *, items_only: bool) -> Iterator[tuple[int, int]]:
+def _runs(shrinker: Shrinker, longest: int, *, items_only: bool) -> Iterator[tuple[int, int]]:
     """The starts and ends of runs of neighbouring spans, the shortest runs first."""
     for width in range(1, longest + 1):
-        for children in search.children.values():
+        for children in shrinker.children.values():
             for first, last in zip(children, children[width - 1 :], strict=False):
                 if first.start < last.end and (first.is_item or not items_only):
                     yield first.start, last.end
 
 
-def delete_and_renumber(search: Search) -> None:
+def delete_and_renumber(shrinker: Shrinker) -> None:
     """Delete an item and lower the other numbers by one, in case they are positions."""
 
     def edits() -> Iterator[_Edit]:
-        for item in _items(search):
-            position = search.children[item.parent].index(item)
+        for item in _items(shrinker):
+            position = shrinker.children[item.parent].index(item)
             changes = {
-                index: search.nearer(index)
-                for index in search.numbers
-                if search.offset(index) > position and not item.start <= index < item.end
+                index: shrinker.nearer(index)
+                for index in shrinker.numbers
+                if shrinker.offset(index) > position and not item.start <= index < item.end
             }
             if changes:
-                yield _without(search, item.start, item.end, changes)
+                yield _without(shrinker, item.start, item.end, changes)
             if 1 < len(changes) <= _BLOCK:
                 for index, draw in changes.items():
-                    yield _without(search, item.start, item.end, {index: draw})
+                    yield _without(shrinker, item.start, item.end, {index: draw})
 
-    _try_until_kept(search, edits())
+    _try_until_kept(shrinker, edits())
 
 
-def delete_in_parallel(search: Search) -> None:
+def delete_in_parallel(shrinker: Shrinker) -> None:
     """Delete the same position from collections of one length, as for a zip or a matrix."""
 
     def edits() -> Iterator[_Edit]:
         by_length: dict[int, list[list[Span]]] = {}
-        for children in search.children.values():
+        for children in shrinker.children.values():
             if children[0].is_item:
                 rows = by_length.setdefault(len(children), [])
                 while rows and rows[-1][-1].end > children[0].start:
                     rows.pop()  # it holds this one
                 rows.append(children)
         for rows in by_length.values():
-            before = [index for index in search.numbers if index < rows[0][0].start]
-            counts = [index for index in before[-_BLOCK:] if search.offset(index) > 0]
+            before = [index for index in shrinker.numbers if index < rows[0][0].start]
+            counts = [index for index in before[-_BLOCK:] if shrinker.offset(index) > 0]
             for column in zip(*rows, strict=True) if len(rows) > 1 else ():
-                draws = search.draws.copy()
+                draws = shrinker.draws.copy()
                 for item in reversed(column):
                     del draws[item.start : item.end]
                 for index in counts:
-                    yield [*draws[:index], search.nearer(index), *draws[index + 1 :]], None
+                    yield [*draws[:index], shrinker.nearer(index), *draws[index + 1 :]], None
                 yield draws, None
 
-    _try_until_kept(search, edits())
+    _try_until_kept(shrinker, edits())
 
 
-def _variations(search: Search, indices: Iterable[int], near: int) -> Iterator[dict[int, int]]:
+def _variations(shrinker: Shrinker, indices: Iterable[int], near: int) -> Iterator[dict[int, int]]:
     """Every other alternative, higher ones too, of the nearest draws that have only a few."""
-    small = [index for index in indices if search.choices[index].count <= FEW]
+    small = [index for index in indices if shrinker.choices[index].count <= FEW]
     for index in sorted(small, key=lambda index: abs(index - near))[:_REACH]:
-        for draw in range(search.choices[index].count):
-            if draw != search.draws[index]:
+        for draw in range(shrinker.choices[index].count):
+            if draw != shrinker.draws[index]:
                 yield {index: draw}
 
 
-def lower_and_vary(search: Search) -> None:
+def lower_and_vary(shrinker: Shrinker) -> None:
     """Take a simpler alternative, and make up for it in the next draw."""
 
     def edits() -> Iterator[_Edit]:
-        for first, second in pairwise(search.numbers):
-            if search.choices[first].count > FEW:
+        for first, second in pairwise(shrinker.numbers):
+            if shrinker.choices[first].count > FEW:
                 continue
-            choice = search.choices[second]
+            choice = shrinker.choices[second]
             others = range(choice.count) if choice.count <= FEW else choice.landmarks
-            for lower, other in product(range(search.draws[first]), others):
-                draws = search.draws.copy()
+            for lower, other in product(range(shrinker.draws[first]), others):
+                draws = shrinker.draws.copy()
                 draws[first], draws[second] = lower, other
-                yield draws, search.around(first, second + 1)
+                yield draws, shrinker.around(first, second + 1)
 
-    _try_until_kept(search, edits())
+    _try_until_kept(shrinker, edits())
 
 
-def delete_and_vary(search: Search) -> None:
+def delete_and_vary(shrinker: Shrinker) -> None:
     """Delete items, and make up for them in another draw.
 
     In a list of commands, what one means depends on those before it. After a deletion, another
@@ -310,9 +312,9 @@ def delete_and_vary(search: Search) -> None:
     """
 
     def edits() -> Iterator[_Edit]:
-        for start, end in _runs(search, 2, items_only=True):
-            remaining = [index for index in search.numbers if not start <= index < end]
-            for changes in _variations(search, remaining, end):
-                yield _without(search, start, end, changes)
+        for start, end in _runs(shrinker, 2, items_only=True):
+            remaining = [index for index in shrinker.numbers if not start <= index < end]
+            for changes in _variations(shrinker, remaining, end):
+                yield _without(shrinker, start, end, changes)
 
-    _try_until_kept(search, edits())
+    _try_until_kept(shrinker, edits())

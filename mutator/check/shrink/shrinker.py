@@ -26,7 +26,7 @@ class OutOfBudget(Exception):
     """The limit on replays or on time has been reached."""
 
 
-class Search:
+class Shrinker:
     def __init__(
         self,
         best: Trace,
