@@ -105,7 +105,7 @@ class _Run:
         self.orphans: list[Path] = []
         self.is_filtered = False
         self.finished = 0
-        self.said: list[str] = []
+        self.unreported: list[str] = []
         self.output: dict[str, list[str]] = {}
 
     def pytest_collect_file(self, file_path: Path) -> None:
@@ -147,7 +147,7 @@ class _Run:
         from mutator.check.under_pytest.hooks import running
 
         changes = self.changes if self.uses_store else None
-        with running(item, self.seed, changes, self.said):
+        with running(item, self.seed, changes, self.unreported):
             return (yield)
 
     def _note_trial(self) -> None:
@@ -158,8 +158,11 @@ class _Run:
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_makereport(self) -> Generator[None, pytest.TestReport, pytest.TestReport]:
         report = yield
-        if self.said:
-            vars(report)["prop_output"], self.said = self.said, []  # reports reach the controller
+        if self.unreported:
+            vars(report)["prop_output"], self.unreported = (
+                self.unreported,
+                [],
+            )  # reports reach the controller
         return report
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:

@@ -46,12 +46,12 @@ def distrust(matrix: Matrix) -> list[str]:
     unjudged = [
         _placed(mutant)
         for index, mutant in enumerate(matrix.mutants)
-        if mutant.status == "error" and not _evaded(grid, index)
+        if mutant.status == "error" and not _only_discarded_or_skipped(grid, index)
     ]
     return reasons + _listed("Mutants that could not be judged", unjudged)
 
 
-def _evaded(grid: Grid, mutant: int) -> bool:
+def _only_discarded_or_skipped(grid: Grid, mutant: int) -> bool:
     """Whether it made every property discard or skip, which is no fault of the run."""
     outcomes = {cell.outcome for cell in grid.cells[mutant].values()}
     return bool(outcomes) and outcomes <= {"starved", "skipped"} and not grid.passers(mutant)

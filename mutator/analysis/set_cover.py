@@ -29,10 +29,10 @@ def _greedy(meets: Sequence[int]) -> int:
     queue = [(-met.bit_count(), choice) for choice, met in enumerate(meets)]
     heapify(queue)
     while unmet:
-        promised, choice = heappop(queue)
+        queued_gain, choice = heappop(queue)
         # Gains only fall, so a choice that keeps its promise is the best one.
         gain = (meets[choice] & unmet).bit_count()
-        if gain == -promised:
+        if gain == -queued_gain:
             chosen |= 1 << choice
             unmet &= ~meets[choice]
         elif gain:
@@ -51,16 +51,16 @@ def _without_spares(chosen: int, needs: Sequence[int]) -> int:
 
 def _search(needs: Sequence[int], meets: Sequence[int], best: int, steps: int) -> Cover:
     """Branch on the unmet need with the fewest choices, and bound by needs that share none."""
-    rivals: dict[int, int] = {}  # for a need, those that one of its choices meets too
+    overlapping: dict[int, int] = {}  # for a need, those that one of its choices meets too
     stack = [(0, 0, bitset(range(len(needs))))]
     while stack and steps > 0:
         chosen, ruled_out, unmet = stack.pop()
         at_least, apart = chosen.bit_count(), unmet
         while apart and at_least < best.bit_count():
             need = lowest(apart)
-            if need not in rivals:
-                rivals[need] = union(meets[choice] for choice in members(needs[need]))
-            apart &= ~rivals[need]
+            if need not in overlapping:
+                overlapping[need] = union(meets[choice] for choice in members(needs[need]))
+            apart &= ~overlapping[need]
             at_least += 1
             steps -= 1
         if at_least >= best.bit_count():

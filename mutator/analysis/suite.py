@@ -47,8 +47,8 @@ def analyse_suite(grid: Grid) -> Suite | None:
     )
     equal = _group(enumerate(grid.caught))
     hardest = _dominating(grid, alike)
-    spokesmen = bitset(_best_checker(grid, group) for group in equal.values())
-    cover = smallest_cover([catchers & spokesmen for catchers in hardest])
+    representatives = bitset(_best_checker(grid, group) for group in equal.values())
+    cover = smallest_cover([catchers & representatives for catchers in hardest])
     largest_first = sorted(alike.values(), key=int.bit_count, reverse=True)
     return Suite(
         smallest_set=grid.property_ids(cover.chosen),
@@ -56,7 +56,7 @@ def analyse_suite(grid: Grid) -> Suite | None:
         equal_properties=tuple(
             grid.property_ids(group) for group in equal.values() if group.bit_count() > 1
         ),
-        implications=_implications(grid, equal, spokesmen),
+        implications=_implications(grid, equal, representatives),
         alike_mutants=tuple(
             grid.mutant_ids(group) for group in largest_first if group.bit_count() > 1
         ),
@@ -100,12 +100,14 @@ def _dominating(grid: Grid, alike: dict[int, int]) -> list[int]:
     return found
 
 
-def _implications(grid: Grid, equal: dict[int, int], spokesmen: int) -> tuple[Implication, ...]:
+def _implications(
+    grid: Grid, equal: dict[int, int], representatives: int
+) -> tuple[Implication, ...]:
     ids = [prop.id for prop in grid.matrix.properties]
     sizes = [caught.bit_count() for caught in grid.caught]
     found = {}
     for caught, group in equal.items():
-        stronger = _common(grid.catchers, caught, least=group) & spokesmen & ~group
+        stronger = _common(grid.catchers, caught, least=group) & representatives & ~group
         if stronger:
             closest = tuple(ids[prop] for prop in sorted(members(stronger), key=sizes.__getitem__))
             found.update({prop: Implication(ids[prop], closest) for prop in members(group)})

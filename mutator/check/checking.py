@@ -9,7 +9,7 @@ from .draws import Discarded, Example, Source
 from .failures import Failure, as_failure, run_body
 from .gen.from_types import from_type
 from .generator import Gen
-from .labels import fresh_notes, take_classes
+from .labels import separate_labels, take_classes
 from .results import Exhausted, Failed, Flaky, Passed, Result
 from .runs import DEFAULT_RUNS, GaveUp, explore
 from .settings import settings, settings_of
@@ -83,7 +83,7 @@ class Checker(Generic[T]):
             passed += 1
             return True
 
-        with fresh_notes():
+        with separate_labels():
             try:
                 explore(attempt, runs=self.settings.runs or DEFAULT_RUNS, seed=seed)
             except GaveUp as gave_up:
@@ -96,7 +96,7 @@ class Checker(Generic[T]):
 
     def retry(self, example: Example) -> Failed[T] | Flaky[T] | None:
         """Try one known example; None if it passes. It may raise `Discarded`."""
-        with fresh_notes():
+        with separate_labels():
             source = Source.replay(example)
             value = self.build(source)
             failure = self._failure(value)
@@ -131,7 +131,7 @@ class Checker(Generic[T]):
                 return False
             calls += 1
             failure = self._failure(value)
-            if failure is None or failure.way != first.way:
+            if failure is None or failure.identity != first.identity:
                 return False
             latest = failure
             return True

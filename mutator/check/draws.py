@@ -40,9 +40,9 @@ class Drawable(Protocol[T_co]):
 class Choice:
     """What one draw chooses among: `count` alternatives, the simplest first."""
 
-    def __init__(self, count: int, landmarks: tuple[int, ...] = ()) -> None:
+    def __init__(self, count: int, simple_draws: tuple[int, ...] = ()) -> None:
         self.count = count
-        self.landmarks = landmarks  # simple draws that a shrinker would not find by halving
+        self.simple_draws = simple_draws  # simple draws that a shrinker would not find by halving
 
     def propose(self, source: Source) -> int:
         """A random draw. Subclasses bias it; a replay never asks."""
@@ -68,7 +68,7 @@ class Source:
         self.room = size  # how long a collection may get here; nested ones get less
         self.numbers: list[int] = []  # the integers so far, for later ones to repeat
         self.magnitudes: list[float] = []  # likewise for floats
-        self.fuel: dict[object, int] = {}  # what each open recursive generator has left
+        self.budget: dict[object, int] = {}  # what each open recursive generator has left
 
     @staticmethod
     def replay(example: Example) -> Source:
@@ -77,7 +77,7 @@ class Source:
     def example(self) -> Example:
         return Example(tuple(self.draws), self.size)
 
-    def is_improvising(self) -> bool:
+    def next_is_random(self) -> bool:
         """Will the next draw be a random one?"""
         return True
 
@@ -172,7 +172,7 @@ class Replay(Source):
         self.draws.append(draw)
         return draw
 
-    def is_improvising(self) -> bool:
+    def next_is_random(self) -> bool:
         return self.cursor >= self.stop
 
     def run_out(self, count: int | None) -> int | None:

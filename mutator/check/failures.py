@@ -20,7 +20,7 @@ class ReturnedFalse(AssertionError):
 class Failure(NamedTuple):
     error: BaseException
     labels: tuple[str, ...]
-    way: object  # equal for two runs that fail the same check, or with the same exception type
+    identity: object  # equal for two runs that fail the same check, or with the same exception type
 
 
 def run_body(body: Callable[[T], object], argument: T, open_ok: bool) -> None:

@@ -75,10 +75,10 @@ class Gen(Generic[T_co]):
 
         # The draws are a seed for the value, the position of each shrink taken (from 1), and 0.
         def make(source: Source) -> T_co:
-            if source.fuel and not source.size:
+            if source.budget and not source.size:
                 raise TooDeep("with_shrinker: the value would grow past the size.")
             # A source of its own knows nothing of an open recursion, so the size must end that.
-            size = source.size // 2 if source.fuel else source.size
+            size = source.size // 2 if source.budget else source.size
             own = Source(source.sealed(source.state), size)
             try:
                 value = own.draw(self)

@@ -81,7 +81,7 @@ def forget_labels() -> None:
         _left.clear()
 
 
-class fresh_notes:
+class separate_labels:
     """Keeps the notes of a `check` apart from those of a property that calls it."""
 
     def __enter__(self) -> None:

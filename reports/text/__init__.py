@@ -144,11 +144,11 @@ def _unscored(page: Page, view: Overview) -> None:
             page.heading(f"Left out of the score: {wording.STATUS[status]} ({len(mutants):,})")
         for mutant in mutants[:_MOST_UNSCORED]:
             page.say(f"{wording.place(mutant)}  {mutant.id}", most=4)
-            page.say(_gist(mutant), indent=2, most=3)
+            page.say(_short_note(mutant), indent=2, most=3)
         page.more(len(mutants), _MOST_UNSCORED, "mutant", EVERYTHING)
 
 
-def _gist(mutant: Mutant) -> str:
+def _short_note(mutant: Mutant) -> str:
     if mutant.status == "broke_import":
         return mutant.note.strip().rpartition("\n")[2]  # a traceback ends with its point
     return " ".join(mutant.note.split()) or wording.status_reason(mutant)

@@ -19,11 +19,11 @@ def draw(
     """At most `most` rows of it; side by side where the page is wide enough."""
     if not picture.original and not picture.mutant:
         return
-    parting = _parting_step(picture, drawings)
-    step = len(picture.original) - 1 if parting is None else parting
+    differs_at = _first_difference(picture, drawings)
+    step = len(picture.original) - 1 if differs_at is None else differs_at
     sides = {"original": picture.original, "mutant": picture.mutant}
     caption = next(frames[step].caption for frames in sides.values() if step < len(frames))
-    moment = "Both look the same to the end" if parting is None else f"They part at step {step}"
+    moment = "Both look the same to the end" if differs_at is None else f"They part at step {step}"
     page.say(f"{moment}: {caption}" if caption else f"{moment}:", indent=indent, most=2)
     original, mutant = (
         printable_lines(drawings.get(frames[step].drawing, ""))
@@ -45,7 +45,7 @@ def draw(
     page.verbatim("\n".join(line.rstrip() for line in lines), indent=indent)
 
 
-def _parting_step(picture: Picture, drawings: Mapping[str, str]) -> int | None:
+def _first_difference(picture: Picture, drawings: Mapping[str, str]) -> int | None:
     for step, (one, other) in enumerate(zip_longest(picture.original, picture.mutant)):
         if not one or not other or drawings.get(one.drawing) != drawings.get(other.drawing):
             return step

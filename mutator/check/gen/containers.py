@@ -132,7 +132,7 @@ def _items(
             source.room = min(room, max(room // wanted, isqrt(room) + 1))
         try:
             # No item can be refused here: it need not be distinct, and no recursion is open.
-            items = source.repeat(elements, wanted) if key is None and not source.fuel else None
+            items = source.repeat(elements, wanted) if key is None and not source.budget else None
             return one_by_one(source, wanted) if items is None else items
         finally:
             source.room = room

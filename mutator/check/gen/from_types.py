@@ -189,17 +189,19 @@ class _Deriver:
             return sampled_from(kind)
         if type(origin).__name__ == "TypeAliasType":
             own = dict(zip(origin.__type_params__, parts(), strict=False))
-            return self._knot(
+            return self._derive_once(
                 (origin, *map(repr, own.values())), lambda: self.derive(origin.__value__, own)
             )
         if isinstance(origin, type) and _is_record(origin):
             own = dict(zip(getattr(origin, "__parameters__", ()), parts(), strict=False))
-            return self._knot((origin, *map(repr, own.values())), lambda: self._record(origin, own))
+            return self._derive_once(
+                (origin, *map(repr, own.values())), lambda: self._record(origin, own)
+            )
         raise UnsupportedType(
             f"cannot generate {kind!r} from its type. Give a generator, such as gen.builds(...)."
         )
 
-    def _knot(self, kind: tuple[object, ...], derive: Callable[[], Gen[Any]]) -> Gen[Any]:
+    def _derive_once(self, kind: tuple[object, ...], derive: Callable[[], Gen[Any]]) -> Gen[Any]:
         """Derive a type once. One that is met again inside itself stays a `deferred`."""
         if kind in self.inside:
             self.recursive.add(kind)

@@ -18,8 +18,8 @@ U = TypeVar("U")
 
 _LEAF_OR_BRANCH = Choice(2)
 _MOST_NODES, _DEEPEST = 40, 60  # each level takes several frames of Python's stack
-# Keys into `Source.fuel` that all deferred generators share, since they may refer to each other.
-_NODES, _DEPTH, _CLOSING = "nodes", "depth", "closing"
+# Keys into `Source.budget` that all deferred generators share, since they may refer to each other.
+_NODES, _DEPTH, _ENDING = "nodes", "depth", "ending"
 
 
 class _TooManyLeaves(Discarded):
@@ -48,8 +48,8 @@ def recursive(
     require_int("recursive", "max_leaves", max_leaves, least=1)
 
     def make_node(source: Source) -> T | U:
-        room, fuel = source.room, source.fuel
-        leaves = fuel.get(node, max_leaves)
+        room, budget = source.room, source.budget
+        leaves = budget.get(node, max_leaves)
         # A random part of the room for each child gives trees of every shape.
         share = source.random() % (room + 1) if room > 1 and leaves > 1 else 0
         try:
@@ -58,20 +58,20 @@ def recursive(
                 return source.draw(branch)
             if leaves == 0:
                 raise _TooManyLeaves(f"recursive: more than {max_leaves} leaves.")
-            fuel[node] = leaves - 1
+            budget[node] = leaves - 1
             source.room = isqrt(source.size) + 1
             return source.draw(base)
         finally:
             source.room = room
 
     def make_tree(source: Source) -> T | U:
-        mark, room, outer = len(source.draws), source.room, source.fuel.get(node)
+        mark, room, outer = len(source.draws), source.room, source.budget.get(node)
         leaves = min(source.size, max_leaves) or 1
         # Mostly small, as with lists.
         source.room = min(room, leaves, room // 8 + 4 if source.random() % 5 else room)
         try:
             while True:
-                source.fuel[node] = leaves
+                source.budget[node] = leaves
                 try:
                     return make_node(source)
                 except _TooManyLeaves:
@@ -79,9 +79,9 @@ def recursive(
                     source.room //= 2
         finally:
             source.room = room
-            del source.fuel[node]
+            del source.budget[node]
             if outer is not None:
-                source.fuel[node] = outer
+                source.budget[node] = outer
 
     node: Gen[T | U] = Gen(make_node, "recursive")
     branch = require_gen("recursive's function", extend(node))
@@ -97,38 +97,38 @@ def deferred(definition: Callable[[], Gen[T]]) -> Gen[T]:
         return require_gen("deferred's function", definition())
 
     def make(source: Source) -> T:
-        fuel = source.fuel
-        if _DEPTH not in fuel:
-            fuel[_DEPTH], fuel[_NODES] = 0, min(source.size, _MOST_NODES)
-        fuel[_DEPTH] += 1
+        budget = source.budget
+        if _DEPTH not in budget:
+            budget[_DEPTH], budget[_NODES] = 0, min(source.size, _MOST_NODES)
+        budget[_DEPTH] += 1
         try:
-            if fuel[_DEPTH] > _DEEPEST:
+            if budget[_DEPTH] > _DEEPEST:
                 raise TooDeep(f"deferred: the value nests more than {_DEEPEST} deep.")
-            if fuel[_NODES] > 0 or not source.is_improvising():
-                fuel[_NODES] -= 1
+            if budget[_NODES] > 0 or not source.next_is_random():
+                budget[_NODES] -= 1
                 return source.draw(defined())
-            if _CLOSING in fuel:
+            if _ENDING in budget:
                 raise TooDeep("deferred: the value would grow past the size.")
-            return close(source)
+            return end_recursion(source)
         finally:
-            fuel[_DEPTH] -= 1
-            if not fuel[_DEPTH]:
-                del fuel[_DEPTH], fuel[_NODES]
+            budget[_DEPTH] -= 1
+            if not budget[_DEPTH]:
+                del budget[_DEPTH], budget[_NODES]
 
-    def close(source: Source) -> T:
-        """Out of fuel: a value with no more deferred ones in it, or as few as it can have."""
-        mark, fuel = len(source.draws), source.fuel
-        fuel[_CLOSING] = True
+    def end_recursion(source: Source) -> T:
+        """Out of budget: a value with no more deferred ones in it, or as few as it can have."""
+        mark, budget = len(source.draws), source.budget
+        budget[_ENDING] = True
         try:
             for attempt in range(TRIES):
-                fuel[_NODES] = attempt // 2
+                budget[_NODES] = attempt // 2
                 try:
                     return source.draw(defined())
                 except TooDeep:
                     source.reject(mark)
         finally:
-            fuel[_NODES] = 0
-            del fuel[_CLOSING]
+            budget[_NODES] = 0
+            del budget[_ENDING]
         raise TooDeep("deferred: found no value that ends. Give the definition a base case.")
 
     return Gen(make, "deferred", definition)

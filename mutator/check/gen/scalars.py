@@ -111,7 +111,7 @@ def _float_of(bits: int) -> float:
 _EXACT, _INFINITE, _NAN = 7, 8, 9
 _LARGEST = sys.float_info.max
 _LARGEST_BITS = _bits_of(_LARGEST)
-_MAGNITUDES = Choice(_LARGEST_BITS + 1, landmarks=(_bits_of(0.5), _bits_of(1.0)))
+_MAGNITUDES = Choice(_LARGEST_BITS + 1, simple_draws=(_bits_of(0.5), _bits_of(1.0)))
 _SIGNS = Choice(2)
 _FLOAT_EDGES = (0.0, 1.0, 0.5, 0.1, 2.0**53, sys.float_info.epsilon, 5e-324, _LARGEST)
 
@@ -195,8 +195,8 @@ _AWKWARD = " \n\t\r\0\"'\\/%{&<.,-_\xa0\xe9\xdf\u0130\u0301\u2028\u4e2d\ufeff\U0
 
 class _Characters(Choice):
     def __init__(self) -> None:
-        landmarks = (*sorted(map(_ASCII.index, "Aa \n\0")), 128)
-        super().__init__(sys.maxunicode + 1 - _SURROGATES, landmarks)
+        simple_draws = (*sorted(map(_ASCII.index, "Aa \n\0")), 128)
+        super().__init__(sys.maxunicode + 1 - _SURROGATES, simple_draws)
         awkward = [
             _ASCII.index(char) if char.isascii() else ord(char) - _SURROGATES * (char > "\ud7ff")
             for char in _AWKWARD

@@ -14,7 +14,7 @@ from .spans import Trace
 DEFAULT_LIMIT = 2000
 
 # These do nearly all the work, and run until none of them gains anything.
-_PASSES = (
+_MAIN_PASSES = (
     structure.delete_items,
     structure.hoist_descendants,
     structure.delete_counted,
@@ -26,7 +26,7 @@ _PASSES = (
     structure.follow_value_shrinkers,
 )
 # These cost more, and run only when the others are stuck.
-_ESCAPES = (
+_COSTLY_PASSES = (
     paired_edits.merge_into_neighbour,
     paired_edits.swap_numbers,
     paired_edits.relabel_numbers,
@@ -75,24 +75,24 @@ def shrink(
     shrinker = Shrinker(first, still_fails, limit, deadline, on_step)
     stopped_early = False
     try:
-        _run_passes(shrinker)
-        escapes_in_turn, fruitless = cycle(_ESCAPES), 0
-        while fruitless < len(_ESCAPES):
+        _run_main_passes(shrinker)
+        costly_passes, fruitless = cycle(_COSTLY_PASSES), 0
+        while fruitless < len(_COSTLY_PASSES):
             fruitless += 1
-            if _gains(shrinker, next(escapes_in_turn)):
-                _run_passes(shrinker)
+            if _improves(shrinker, next(costly_passes)):
+                _run_main_passes(shrinker)
                 fruitless = 0
     except OutOfBudget:
         stopped_early = True
     return Shrunk(shrinker.best.example(), shrinker.shrinks, shrinker.evaluations, stopped_early)
 
 
-def _run_passes(shrinker: Shrinker) -> None:
+def _run_main_passes(shrinker: Shrinker) -> None:
     rounds = 0
-    while _gains(shrinker, *_PASSES):
+    while _improves(shrinker, *_MAIN_PASSES):
         rounds += 1
         if rounds > 2:  # numbers that hold each other back would go on gaining a little each
-            _gains(
+            _improves(
                 shrinker,
                 paired_edits.relabel_numbers,
                 paired_edits.lower_pairs,
@@ -100,7 +100,7 @@ def _run_passes(shrinker: Shrinker) -> None:
             )
 
 
-def _gains(shrinker: Shrinker, *passes: Callable[[Shrinker], None]) -> bool:
+def _improves(shrinker: Shrinker, *passes: Callable[[Shrinker], None]) -> bool:
     before = shrinker.shrinks
     for shrink_pass in passes:
         shrink_pass(shrinker)

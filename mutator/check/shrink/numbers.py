@@ -7,7 +7,7 @@ from math import log10
 from .shrinker import Shrinker, Step
 
 FEW = 12  # a choice among this few alternatives has no order to rely on, so each is tried
-_DETOUR = 12  # how many neighbours of a discarded number are tried in its place
+_NEIGHBOURS = 12  # how many neighbours of a discarded number are tried in its place
 _STRIDES = (*range(2, 14), 16, 25, 64, 100, 256, 1000)
 
 Attempt = Callable[[int], Step]
@@ -24,7 +24,7 @@ def each_number(shrinker: Shrinker) -> Iterator[int]:
 
 def _first_valid(attempt: Attempt, numbers: range) -> tuple[Step, int]:
     """A discarded number tells nothing, so its neighbours answer for it."""
-    for number in numbers[:_DETOUR]:
+    for number in numbers[:_NEIGHBOURS]:
         step = attempt(number)
         if step not in (Step.DISCARDED, Step.UNMADE):
             break
@@ -89,7 +89,7 @@ def _lower(shrinker: Shrinker, indices: Sequence[int]) -> None:
     taken = {shrinker.draws[other] for other in shrinker.numbers}
     if {0, 1} <= taken and set_to(min(set(range(len(taken) + 1)) - taken)):
         return
-    any(map(set_to, choice.landmarks))
+    any(map(set_to, choice.simple_draws))
     if shrinker.offset(first) < 0:
         move(shrinker.offset(first))  # the positive one is simpler
     # One step tells whether a search would pay. If not, `lower_in_strides` has the last word.
@@ -135,7 +135,7 @@ def lower_in_strides(shrinker: Shrinker) -> None:
         if not shrinker.is_settled(first):
             _stride(distance, move)
         if shrinker.shrinks == before and distance > FEW:
-            _leap(distance, move)
+            _drop_digits(distance, move)
         if shrinker.shrinks > before:
             return
 
@@ -147,9 +147,9 @@ def _stride(distance: int, move: Attempt) -> None:
         bisect_down(strides, lambda count: move(count * stride + rest))
 
 
-def _leap(distance: int, move: Attempt) -> None:
+def _drop_digits(distance: int, move: Attempt) -> None:
     """Drop the first bit or digit, or the last, for failures that hang on a pattern in them."""
     without_top_bit = distance - (1 << distance.bit_length() >> 1)
     without_top_digit = distance % 10 ** int(log10(distance))
-    leaps = {without_top_bit, without_top_digit, distance // 10, distance // 2}
-    any(move(leap) for leap in sorted(leaps) if leap < distance)
+    shorter = {without_top_bit, without_top_digit, distance // 10, distance // 2}
+    any(move(number) for number in sorted(shorter) if number < distance)

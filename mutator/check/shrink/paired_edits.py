@@ -295,7 +295,7 @@ def lower_and_vary(shrinker: Shrinker) -> None:
             if shrinker.choices[first].count > FEW:
                 continue
             choice = shrinker.choices[second]
-            others = range(choice.count) if choice.count <= FEW else choice.landmarks
+            others = range(choice.count) if choice.count <= FEW else choice.simple_draws
             for lower, other in product(range(shrinker.draws[first]), others):
                 draws = shrinker.draws.copy()
                 draws[first], draws[second] = lower, other

@@ -98,24 +98,24 @@ class Shrinker:
         are simpler and still fail. A `trusted` edit is simpler by a shrinker on values' word.
         """
         growth = len(draws) - len(self.draws)
-        fences = {}
+        span_ends = {}
         while within is not None:
-            fences[within.number] = within.end + growth
+            span_ends[within.number] = within.end + growth
             within = within.parent
         edited = tuple(draws)
-        edit = (edited, *fences.items())
+        edit = (edited, *span_ends.items())
         step = self._tried.get(edit)
         if step is None:
-            step = self._replay(edited, fences, trusted)
+            step = self._replay(edited, span_ends, trusted)
             self._tried[edit] = Step.REFUSED if step in (Step.KEPT, Step.UNCHANGED) else step
         return step
 
-    def _replay(self, draws: tuple[int, ...], fences: Mapping[int, int], trusted: bool) -> Step:
+    def _replay(self, draws: tuple[int, ...], span_ends: Mapping[int, int], trusted: bool) -> Step:
         def is_needed(trace: Trace) -> bool:
             return tuple(trace.draws) not in self._built and (trusted or trace.key() < self._key)
 
         longest = max(len(draws), len(self.draws))
-        candidate = Candidate(Example(draws, self.best.size), fences, longest, is_needed)
+        candidate = Candidate(Example(draws, self.best.size), span_ends, longest, is_needed)
         step = self._run(candidate)
         if candidate.rejected:
             return Step.UNMADE

@@ -38,7 +38,7 @@ class Trace(Replay):
         super().__init__(example)
         self.choices: list[Choice] = []
         self.spans: list[Span] = []
-        self.fences: Mapping[int, int] = {}
+        self.span_ends: Mapping[int, int] = {}
         self._open: Span | None = None
         self._item_follows = False
 
@@ -58,15 +58,15 @@ class Trace(Replay):
         self._open, self._item_follows = span, False
         # A fence keeps an edited generator to its own draws. It may now want more or fewer, and
         # the generators after it still get theirs.
-        stop, fence = self.stop, self.fences.get(number)
-        if fence is not None:
-            self.stop = fence
+        stop, end = self.stop, self.span_ends.get(number)
+        if end is not None:
+            self.stop = end
         try:
             return gen.make(self)
         finally:
             span.end, self._open = len(self.draws), span.parent
-            if fence is not None:
-                self.cursor, self.stop = fence, stop
+            if end is not None:
+                self.cursor, self.stop = end, stop
 
     def below(self, count: int) -> int:
         self.choices.append(_uniform(count))
@@ -110,17 +110,17 @@ class Candidate(Trace):
     def __init__(
         self,
         example: Example,
-        fences: Mapping[int, int],
+        span_ends: Mapping[int, int],
         longest: int,
         is_needed: Callable[[Trace], bool],
     ) -> None:
         super().__init__(example)
-        self.fences = fences
+        self.span_ends = span_ends
         self.longest = longest
         self.is_needed = is_needed
         self.rejected = self.needless = False
 
-    def is_improvising(self) -> bool:
+    def next_is_random(self) -> bool:
         return False
 
     def run_out(self, count: int | None) -> int:

@@ -92,7 +92,7 @@ def run(
 def _checker(prop: Property, chosen: settings, context: Context) -> Checker[Arguments]:
     inputs, steps = count(1), count(1)
 
-    def call_aloud(arguments: Arguments) -> None:
+    def print_and_call(arguments: Arguments) -> None:
         context.echo(f"input {next(inputs)}: {failure_text.one_line(arguments)}")
         prop.call(arguments)
 
@@ -101,7 +101,7 @@ def _checker(prop: Property, chosen: settings, context: Context) -> Checker[Argu
 
     checker = Checker(
         prop.build,
-        call_aloud if context.print_inputs else prop.call,
+        print_and_call if context.print_inputs else prop.call,
         chosen,
         print_step if context.print_shrinks else None,
     )
