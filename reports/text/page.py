@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Literal
 
+import rich.style
 from rich.cells import cell_len, chop_cells
 from tabulate import tabulate
 
@@ -13,7 +14,6 @@ Style = Literal["plain", "bold", "dim", "red", "green", "yellow"]
 GAP = 2  # between the columns of a table
 NARROWEST = 20  # text is never squeezed into fewer columns
 
-_SGR: dict[Style, int] = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33}
 _DIFF_STYLES: dict[str, Style] = {"-": "red", "+": "green", "@": "dim"}
 _WORD_STYLES: dict[str, Style] = {
     "killed": "green",
@@ -109,8 +109,9 @@ class Page:
         self._lines += table.split("\n")
 
     def _paint(self, text: str, style: Style) -> str:
-        painted = self._color and style != "plain" and text
-        return f"\x1b[{_SGR[style]}m{text}\x1b[0m" if painted else text
+        if not self._color or style == "plain":
+            return text
+        return rich.style.Style.parse(style).render(text)
 
 
 def column_width(cells: Iterable[str]) -> int:
