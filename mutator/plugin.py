@@ -27,8 +27,9 @@ class Hooks:
     def pytest_mutator_picture(
         self, item: pytest.Item, arguments: Mapping[str, object]
     ) -> Iterable[tuple[str, str]] | None:
-        """Yields (caption, drawing) pairs of text, one for each step of a counterexample, or
-        returns None.
+        """Draw a counterexample, as one (caption, drawing) pair of strings for each step.
+
+        Return None if there is no picture for this test.
         """
 
 
@@ -88,9 +89,9 @@ def pytest_configure(config: pytest.Config) -> None:
 
 
 class _Run:
-    """Carries options to the properties, and their output and counterexamples back.
+    """Passes options to the properties, and collects their output and counterexamples.
 
-    Under pytest-xdist each worker sends its findings to the controller, which alone writes.
+    Under pytest-xdist each worker sends these to the controller, and only the controller writes.
     """
 
     def __init__(self, config: pytest.Config) -> None:
@@ -102,7 +103,7 @@ class _Run:
         self.changes: Changes = {}
         self.stale: Changes = {}  # entries of deleted tests
         self.modules: dict[str, Path] = {}
-        self.orphans: list[Path] = []
+        self.orphans: list[Path] = []  # counterexample files whose test file is gone
         self.is_filtered = False
         self.finished = 0
         self.unreported: list[str] = []
@@ -117,7 +118,7 @@ class _Run:
             self.modules[collector.nodeid] = collector.path
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
-        if not report.passed:  # its tests are unknown, not deleted
+        if not report.passed:  # the module failed to load, so its tests may still exist
             self.modules.pop(report.nodeid.partition("::")[0], None)
 
     def pytest_deselected(self) -> None:
@@ -151,7 +152,7 @@ class _Run:
             return (yield)
 
     def _note_trial(self) -> None:
-        """A mutant trial neither reads nor writes the store."""
+        """Turn stored counterexamples off if a mutation run has taken over the properties."""
         if getattr(sys.modules.get(_ENGINE), "driver", None) is not None:
             self.uses_store = False
 
@@ -159,10 +160,8 @@ class _Run:
     def pytest_runtest_makereport(self) -> Generator[None, pytest.TestReport, pytest.TestReport]:
         report = yield
         if self.unreported:
-            vars(report)["prop_output"], self.unreported = (
-                self.unreported,
-                [],
-            )  # reports reach the controller
+            # pytest-xdist sends a report's attributes to the controller.
+            vars(report)["prop_output"], self.unreported = self.unreported, []
         return report
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:

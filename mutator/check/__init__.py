@@ -1,6 +1,7 @@
-"""Property-based testing: say what must hold for all inputs, and get the smallest that breaks it.
+"""Property-based testing: say what must hold for all inputs, and get the smallest that fails.
 
-To read the engine, follow `source`, `generator`, `runs`, `checking` and `shrink`.
+To read the engine, follow `draws`, `generator`, `runs`, `checking` and `shrink`. The generators are
+in `gen`, and `under_pytest` runs a `for_all` test in a plain pytest run.
 """
 
 from . import gen

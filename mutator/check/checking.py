@@ -1,4 +1,4 @@
-"""Checking a property: run it, replay a failure, shrink it. `check` and `for_all` share this."""
+"""Checks a property: tries examples, replays the first one that fails, and shrinks it."""
 
 from collections import Counter
 from collections.abc import Callable
@@ -20,7 +20,7 @@ __tracebackhide__ = True
 
 T = TypeVar("T")
 
-_SHORT = 12  # draws; a longer example is unlikely to come up twice
+_SHORT = 12  # passing examples of up to this many draws are remembered; longer ones rarely recur
 
 
 def check(
@@ -33,7 +33,10 @@ def check(
     shrink_seconds: float | None = None,
     open_ok: bool | None = None,
 ) -> Result[T]:
-    """Try `prop` on values of `gen`. It fails by raising or returning False; `check` does not."""
+    """Try `prop` on values of `gen`, and return the result.
+
+    The property fails by raising or by returning False. `check` does not raise for a failure.
+    """
     require_callable("check", prop)
     require_int("check", "seed", seed)
     chosen = settings_of(prop) | settings(
@@ -56,6 +59,12 @@ class _Stop(Exception):
 
 @dataclass
 class Checker(Generic[T]):
+    """Checks one property, for both `check` and `for_all`.
+
+    `build` makes an example's value from draws. `call` runs the property on that value and raises
+    if it fails. `on_step` is given each simpler example that shrinking finds.
+    """
+
     build: Callable[[Source], T]
     call: Callable[[T], None]
     settings: settings
@@ -63,7 +72,7 @@ class Checker(Generic[T]):
     _passing: list[list[int]] = field(default_factory=list)  # shrinking need not try these again
 
     def explore(self, seed: int) -> Result[T]:
-        """Try fresh examples."""
+        """Try new random examples until one fails or enough have passed."""
         classes: Counter[str] = Counter()
         found: list[tuple[Source, T, Failure]] = []
         attempts = passed = 0
@@ -71,7 +80,7 @@ class Checker(Generic[T]):
         def attempt(source: Source) -> bool:
             nonlocal attempts, passed
             attempts += 1
-            take_classes()  # those of a discarded run
+            take_classes()  # drop any that a discarded run left
             value = self.build(source)
             if failure := self._failure(value):
                 found.append((source, value, failure))
@@ -95,7 +104,10 @@ class Checker(Generic[T]):
         return Passed(passed, attempts - passed, dict(classes))
 
     def retry(self, example: Example) -> Failed[T] | Flaky[T] | None:
-        """Try one known example; None if it passes. It may raise `Discarded`."""
+        """Try a known example, and shrink it if it fails.
+
+        Returns None if it passes, and raises `Discarded` if it is discarded.
+        """
         with separate_labels():
             source = Source.replay(example)
             value = self.build(source)
@@ -103,7 +115,7 @@ class Checker(Generic[T]):
             return self._shrink(0, source, value, failure) if failure else None
 
     def value(self, example: Example) -> T:
-        """Built anew, since a body may have changed the one that it was given."""
+        """Build an example's value again, since the property may have changed the first one."""
         return self.build(Source.replay(example))
 
     def _failure(self, value: T) -> Failure | None:
@@ -117,6 +129,7 @@ class Checker(Generic[T]):
         return None
 
     def _shrink(self, run: int, source: Source, used: T, first: Failure) -> Failed[T] | Flaky[T]:
+        """Shrink a failed run. The result is `Flaky` if a replay does not fail in the same way."""
         example, limit = source.example(), self.settings.shrink_limit
         passing = set(map(tuple, self._passing)) - {example.draws}
         latest, calls = first, 0
@@ -125,7 +138,7 @@ class Checker(Generic[T]):
             nonlocal latest, calls
             try:
                 value = self.build(candidate)
-            except Exception as error:  # edited draws can lead a generator where chance did not
+            except Exception as error:  # edited draws can make a generator raise
                 raise Discarded("The generator raised on this candidate.") from error
             if tuple(candidate.draws) in passing:
                 return False
@@ -139,7 +152,7 @@ class Checker(Generic[T]):
         shrunk = shrink(
             example,
             still_fails,
-            limit=1 + (DEFAULT_LIMIT if limit is None else limit),  # the first replay confirms
+            limit=1 + (DEFAULT_LIMIT if limit is None else limit),  # one more, to confirm it
             seconds=self.settings.shrink_seconds,
             on_step=self.on_step,
         )

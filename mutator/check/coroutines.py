@@ -1,4 +1,4 @@
-"""Runs an `async def` body to its end. Imported only for one, since asyncio is slow to load."""
+"""Runs the body of an `async def` property. Imported on demand, since asyncio is slow to load."""
 
 import asyncio
 from collections.abc import Awaitable
@@ -10,7 +10,10 @@ __tracebackhide__ = True
 
 
 def complete(body: Awaitable[object], *, open_ok: bool) -> object:
-    """The body's result, from the loop that its async fixtures live on, or from a new one."""
+    """Run an async body to its end, and return its result.
+
+    It runs on the thread's current event loop, which async fixtures use, or else on a new one.
+    """
     if asyncio._get_running_loop() is not None:
         # `check` was called from async code, and a thread can run only one loop.
         with ThreadPoolExecutor(1) as pool:
@@ -22,13 +25,18 @@ def complete(body: Awaitable[object], *, open_ok: bool) -> object:
 
 
 def _current_loop() -> asyncio.AbstractEventLoop | None:
-    """The public `get_event_loop` would make one where none is set, and never close it."""
+    """The thread's open event loop, if it has one.
+
+    This reads asyncio's internals, because `get_event_loop` would create a missing loop and never
+    close it.
+    """
     thread = getattr(vars(asyncio.events)["_event_loop_policy"], "_local", None)
     loop: asyncio.AbstractEventLoop | None = getattr(thread, "_loop", None)
     return None if loop is None or loop.is_closed() else loop
 
 
 async def _watched(body: Awaitable[object], open_ok: bool) -> object:
+    """Await the body, and raise `Leak` if it leaves a task running."""
     before = asyncio.all_tasks()
     result = await body
     if not open_ok and asyncio.all_tasks() - before:

@@ -1,8 +1,8 @@
-"""The one source of draws.
+"""Supplies and records the draws from which generators build values.
 
-A generator makes its value from *draws*: small natural numbers, where smaller means simpler.
-The source records them, so an example can be replayed, stored and shrunk without knowing
-anything about the value it builds.
+A draw is a small natural number, and a smaller draw gives a simpler value. Because the draws are
+recorded, an example can be replayed, stored and shrunk without knowing anything about the value
+that it builds.
 """
 
 from __future__ import annotations
@@ -24,7 +24,10 @@ class Example(NamedTuple):
 
 
 class Discarded(BaseException):
-    """This run does not count. It is no `Exception`, so that no `except Exception` eats it."""
+    """Raised to drop a run, which then neither passes nor fails.
+
+    It is not an `Exception`, so that `except Exception` in a property does not catch it.
+    """
 
 
 class Drawable(Protocol[T_co]):
@@ -42,14 +45,14 @@ class Choice:
 
     def __init__(self, count: int, simple_draws: tuple[int, ...] = ()) -> None:
         self.count = count
-        self.simple_draws = simple_draws  # simple draws that a shrinker would not find by halving
+        self.simple_draws = simple_draws  # worth trying when shrinking; halving would miss them
 
     def propose(self, source: Source) -> int:
-        """A random draw. Subclasses bias it; a replay never asks."""
+        """Pick a random draw. Subclasses favour the draws that tend to find bugs."""
         return source.random_below(self.count)
 
     def offset(self, draw: int) -> int:
-        """How far the draw's value lies from the simplest value, and on which side."""
+        """The signed distance from the simplest value to the value of this draw."""
         return draw
 
     def draw_at(self, offset: int) -> int | None:
@@ -58,17 +61,21 @@ class Choice:
 
 
 class Source:
-    """Fresh draws from mulberry32, whose 32-bit state is the seed."""
+    """Makes random draws and records them.
+
+    The random numbers come from mulberry32, whose whole state is 32 bits. So the state that one run
+    leaves can be the seed of the next.
+    """
 
     def __init__(self, seed: int, size: int) -> None:
         self.seed = self.state = seed & 0xFFFFFFFF
         self.size = size
         self.draws: list[int] = []
-        # These only steer what is proposed, so an Example need not hold them.
+        # The rest only influence random draws, so an Example does not need them.
         self.room = size  # how long a collection may get here; nested ones get less
         self.numbers: list[int] = []  # the integers so far, for later ones to repeat
         self.magnitudes: list[float] = []  # likewise for floats
-        self.budget: dict[object, int] = {}  # what each open recursive generator has left
+        self.budget: dict[object, int] = {}  # how much more each running recursion may grow
 
     @staticmethod
     def replay(example: Example) -> Source:
@@ -78,11 +85,11 @@ class Source:
         return Example(tuple(self.draws), self.size)
 
     def next_is_random(self) -> bool:
-        """Will the next draw be a random one?"""
+        """Whether the next draw will be random, and not read from a recording."""
         return True
 
     def random(self) -> int:
-        """32 random bits. They are not recorded, so they may only shape a proposal."""
+        """Return 32 random bits. They are not recorded, so use them only to propose a draw."""
         self.state = bits = (self.state + 0x6D2B79F5) & 0xFFFFFFFF
         bits = (bits ^ bits >> 15) * (bits | 1) & 0xFFFFFFFF
         bits ^= (bits + (bits ^ bits >> 7) * (bits | 61)) & 0xFFFFFFFF
@@ -96,36 +103,37 @@ class Source:
         return bits % count
 
     def draw(self, gen: Drawable[T]) -> T:
-        """Generators call each other through here, which shows the shrinker their structure."""
+        """Make a value of `gen`. Generators call this so that the shrinker sees how they nest."""
         return gen.make(self)
 
     def below(self, count: int) -> int:
-        """A uniform draw."""
+        """Draw a number from 0 to `count` - 1, each as likely as the others."""
         draw = self.random() % count if count <= 1 << 32 else self.random_below(count)
         self.draws.append(draw)
         return draw
 
     def choose(self, choice: Choice) -> int:
-        """A biased draw. Only its result is recorded, so the bias never hinders shrinking."""
+        """Draw what `choice` proposes. Only the result is recorded, so shrinking has no bias."""
         draw = choice.propose(self)
         self.draws.append(draw)
         return draw
 
     def decide(self, choice: Choice, proposal: int) -> int:
-        """A draw that the generator has already made up its mind about."""
+        """Record a draw that the generator picked. A replay returns the recorded one instead."""
         self.draws.append(proposal)
         return proposal
 
     def more(self, wanted: bool, forced: bool) -> bool:
-        """Does a collection get another item? One flag an item lets any item be deleted.
+        """Record and return whether a collection gets another item.
 
-        A `forced` answer is recorded too, so that all items have the same shape.
+        Each item has its own flag, so that the shrinker can delete any of them. A flag that the
+        size limits have `forced` is recorded too, so that all items have the same shape.
         """
         self.draws.append(1 if wanted else 0)
         return wanted
 
     def repeat(self, gen: Drawable[T], count: int) -> list[T] | None:
-        """A shortcut through `more` and `draw` for fresh items. A replay has none."""
+        """Make `count` items, faster than `more` and `draw` would. A replay returns None."""
         make, record, items = gen.make, self.draws.append, []
         for _ in range(count):
             record(1)
@@ -134,25 +142,28 @@ class Source:
         return items
 
     def fixed(self, draw: int) -> int:
-        """A draw with only one possible result, which keeps the later draws in their places."""
+        """Record a draw that has only one possible value, so that later draws keep their places."""
         self.draws.append(draw)
         return draw
 
     def sealed(self, proposal: int) -> int:
-        """A draw of `with_shrinker`, which only that generator's own shrinker may change."""
+        """Record a draw of `with_shrinker`, which only the user's own shrinker may change."""
         self.draws.append(proposal)
         return proposal
 
     def reject(self, mark: int) -> None:
-        """Forget the draws from `mark` on: they made a value that the generator will not use."""
+        """Forget the draws from index `mark` on, because the generator refused their value."""
         del self.draws[mark:]
 
     def finish(self) -> None:
-        """The value is built. The shrinker's source stops here if the body need not run."""
+        """Say that the value is built. While shrinking, this raises if the body need not run."""
 
 
 class Replay(Source):
-    """Recorded draws, clamped into range; seeded ones when they run out."""
+    """Returns an example's recorded draws, each lowered into range if it is too large.
+
+    When they run out, it goes on with random draws that are seeded from the example.
+    """
 
     def __init__(self, example: Example) -> None:
         super().__init__(len(example.draws) + sum(example.draws), example.size)
@@ -176,6 +187,7 @@ class Replay(Source):
         return self.cursor >= self.stop
 
     def run_out(self, count: int | None) -> int | None:
+        """The draw to use after the last recorded one, or None for a random one."""
         return None
 
     def below(self, count: int) -> int:

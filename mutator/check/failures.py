@@ -14,7 +14,7 @@ T = TypeVar("T")
 
 
 class ReturnedFalse(AssertionError):
-    """A property's way to fail without an assert."""
+    """Raised for a property that failed by returning False."""
 
 
 class Failure(NamedTuple):
@@ -24,7 +24,7 @@ class Failure(NamedTuple):
 
 
 def run_body(body: Callable[[T], object], argument: T, open_ok: bool) -> None:
-    """One run. Whichever way it fails, it raises."""
+    """Run a property's body once, awaiting it if need be. Every kind of failure raises."""
     forget_labels()
     result = body(argument) if open_ok else guarded(body, argument)
     if result is None or result is True:
@@ -38,8 +38,11 @@ def run_body(body: Callable[[T], object], argument: T, open_ok: bool) -> None:
 
 
 def as_failure(error: BaseException) -> Failure | None:
-    """None for what ends the test instead: a skip, an expected failure, an interrupt."""
-    # Neither can have raised anything unless it is loaded.
+    """Describe an error as a failure, or return None if it should end the test instead.
+
+    A skip, an expected failure and an interrupt all end the test.
+    """
+    # No need to import these: a module that is not loaded cannot have raised the error.
     pytest, unittest = sys.modules.get("pytest"), sys.modules.get("unittest")
     if pytest and isinstance(error, pytest.xfail.Exception | pytest.exit.Exception):
         return None
@@ -58,7 +61,10 @@ _ENGINE_PACKAGES = (f"{__package__}.", "asyncio.", "concurrent.futures.")
 
 
 def _place(error: BaseException) -> list[tuple[str, int]]:
-    """The line in the body and the line that raised. Between them, recursion may vary."""
+    """Where an error came from: the line of the body, and the line that raised.
+
+    The frames between them are left out, because the depth of a recursion varies with the example.
+    """
     lines = [
         (frame.f_code.co_filename, line)
         for frame, line in walk_tb(error.__traceback__)

@@ -26,8 +26,8 @@ def for_all(**generators: object) -> Callable[[Body], Test]: ...
 def for_all(function: Body | None = None, /, **generators: object) -> Test | Callable[[Body], Test]:
     """Check a test on generated arguments.
 
-    Name each with a generator or a type; the other parameters are fixtures. With none named,
-    every annotated parameter is generated from its annotation.
+    Give a generator or a type for each parameter to generate, by keyword. The other parameters are
+    pytest fixtures. With no keywords, every annotated parameter is generated from its annotation.
     """
     if function is None:
         return lambda body: _as_test(body, generators)
@@ -59,8 +59,8 @@ def _as_test(function: Body, generators: Mapping[str, object]) -> Test:
     def test(*args: Any, **fixtures: Any) -> None:
         context = run_test.context_for(function)
         chosen = settings_of(test) | context.overrides
-        # Not before now: an annotation may name a class from further down, and a bad one should
-        # fail this test alone.
+        # Annotations are read when the test runs, because one may name a class that is defined
+        # later in the file, and a bad one should fail only this test.
         gens = {
             one.name: for_parameter(function, one, generators.get(one.name, one.empty))
             for one in generated
@@ -77,7 +77,7 @@ def _as_test(function: Body, generators: Mapping[str, object]) -> Test:
         else:
             run_test.run(prop, chosen, context, function)
 
-    # pytest takes what is left in the signature for fixtures.
+    # Hide the generated parameters, or pytest would look for fixtures with their names.
     left = [parameter for parameter in signature.parameters.values() if parameter not in generated]
     vars(test).update({"__signature__": signature.replace(parameters=left), takeover.MARK: True})
     return test

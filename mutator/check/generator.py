@@ -1,4 +1,4 @@
-"""`Gen`: a recipe that turns draws into a value."""
+"""`Gen`, the class of all generators. A generator turns draws into a value."""
 
 from __future__ import annotations
 
@@ -15,11 +15,14 @@ T = TypeVar("T")
 U = TypeVar("U")
 T_co = TypeVar("T_co", covariant=True)
 
-TRIES = 100  # for a value that a filter, a set or a recursion limit will accept
+TRIES = 100  # attempts at a value that a filter, a set or a recursion limit will accept
 
 
 class TooDeep(Discarded):
-    """A recursive value may grow no more. The nearest choice or collection does without it."""
+    """Raised when a recursive value may not grow any more.
+
+    The nearest enclosing `one_of` then tries another alternative, or the nearest collection ends.
+    """
 
 
 class Gen(Generic[T_co]):
@@ -33,7 +36,7 @@ class Gen(Generic[T_co]):
         self.parts = parts
 
     def __repr__(self) -> str:
-        """The same in every process, since stored counterexamples are found again by it."""
+        """Describe the generator alike in every process: stored examples are matched by this."""
         return f"{self.name}({', '.join(map(_describe, self.parts))})"
 
     def map(self, function: Callable[[T_co], U]) -> Gen[U]:
@@ -70,14 +73,17 @@ class Gen(Generic[T_co]):
         return Gen(make, "filter", self, condition)
 
     def with_shrinker(self, shrinker: Callable[[T_co], Iterable[T_co]]) -> Gen[T_co]:
-        """The same values, shrunk only by `shrinker`, which lists simpler ones, best first."""
+        """The same values, shrunk only by `shrinker`.
+
+        `shrinker` takes a value and lists simpler ones, the best first.
+        """
         require_callable("with_shrinker", shrinker)
 
         # The draws are a seed for the value, the position of each shrink taken (from 1), and 0.
         def make(source: Source) -> T_co:
             if source.budget and not source.size:
                 raise TooDeep("with_shrinker: the value would grow past the size.")
-            # A source of its own knows nothing of an open recursion, so the size must end that.
+            # The new source has no recursion budget, so halve the size to make a recursion end.
             size = source.size // 2 if source.budget else source.size
             own = Source(source.sealed(source.state), size)
             try:
@@ -95,7 +101,7 @@ class Gen(Generic[T_co]):
         return Gen(make, "with_shrinker", self, shrinker)
 
     def sample(self, n: int = 10, *, seed: int = 0, size: int | None = None) -> list[T_co]:
-        """`n` values to look at: all of one `size`, or growing as over the runs of a property."""
+        """Return `n` values to look at. Without a `size`, they grow as a property's examples do."""
         require_int("sample", "n", n, least=0)
         require_int("sample", "seed", seed)
         if size is not None:

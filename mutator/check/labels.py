@@ -9,7 +9,8 @@ from .draws import Discarded
 
 _classes: list[str] = []
 _labels: list[label] = []
-# Where a body is when it fails is known only on the way out of the `with` block.
+# The error that last left a `with label` block, and the labels that were open then. They are saved
+# because the blocks have closed by the time the failure is reported.
 _left: list[tuple[BaseException | None, tuple[str, ...]]] = []
 
 
@@ -43,7 +44,10 @@ def take_classes() -> list[str]:
 
 
 class label:
-    """Name a part of the body: a `with` block, or all from a plain call to the next one."""
+    """Name a part of a property's body, so that a failure says which part it was in.
+
+    As a `with` block it names that block. As a plain call it names all up to the next call.
+    """
 
     def __init__(self, name: str) -> None:
         self.name = str(name)
@@ -71,7 +75,7 @@ def _open_labels() -> tuple[str, ...]:
 
 
 def labels_of(error: BaseException | None) -> tuple[str, ...]:
-    """The labels around the place that raised `error`, or, for None, that returned False."""
+    """The labels that were open where `error` was raised. Pass None for a returned False."""
     return _left[0][1] if _left and _left[0][0] is error else _open_labels()
 
 
@@ -82,7 +86,7 @@ def forget_labels() -> None:
 
 
 class separate_labels:
-    """Keeps the notes of a `check` apart from those of a property that calls it."""
+    """Keeps a nested `check`'s labels and classes apart from those of the calling property."""
 
     def __enter__(self) -> None:
         self.outer = take_classes(), _labels.copy()

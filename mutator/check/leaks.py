@@ -1,6 +1,6 @@
-"""The guard against runs that leave a thread running or a file open.
+"""Fails a run that leaves a thread running or a file open.
 
-A run that opens nothing makes no system call here: an audit hook tells when a file is opened.
+An audit hook reports each file that is opened, so a run that opens none costs no system call.
 """
 
 import os
@@ -26,6 +26,7 @@ class Leak(AssertionError):
 
 
 def guarded(body: Callable[[T], object], argument: T) -> object:
+    """Call `body`, and raise `Leak` if it leaves a new thread running or a new file open."""
     global _opened
     _listen()
     threads, outer = threading.enumerate(), _opened
@@ -70,4 +71,4 @@ def _is_open_file(descriptor: int) -> bool:
         mode = os.fstat(descriptor).st_mode
     except OSError:
         return False
-    return stat.S_ISREG(mode) or stat.S_ISCHR(mode)  # not a socket that took the number since
+    return stat.S_ISREG(mode) or stat.S_ISCHR(mode)  # a socket may have reused the descriptor

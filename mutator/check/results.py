@@ -1,4 +1,4 @@
-"""What checking a property can come to."""
+"""The results of checking a property: `Passed`, `Failed`, `Flaky` and `Exhausted`."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -28,7 +28,7 @@ class Passed:
 @dataclass(frozen=True)
 class _Unsuccessful:
     def __bool__(self) -> bool:
-        """So that `assert check(...)` cannot pass by accident."""
+        """Always False, so that `assert check(...)` fails unless the property passed."""
         return False
 
 
@@ -43,7 +43,7 @@ class Exhausted(_Unsuccessful):
 @dataclass(frozen=True)
 class _Found(_Unsuccessful, Generic[T]):
     run: int  # from 0, not counting discards
-    seed: int  # where that run's draws began
+    seed: int  # the seed of that run alone
     size: int
     original: T
     labels: tuple[str, ...]

@@ -1,4 +1,4 @@
-"""The one run loop: fresh draws for each run, at sizes that grow."""
+"""The loop that runs a property many times, on new random draws and at growing sizes."""
 
 from collections.abc import Callable
 from zlib import crc32
@@ -27,22 +27,22 @@ class GaveUp(Exception):
 
 
 def seed_for(run_seed: int, name: str) -> int:
-    """A property's own seed, which no other test can influence."""
+    """Derive a property's seed from its name, so that no other test can change its examples."""
     return crc32(f"{run_seed} {name}".encode(errors="backslashreplace"))
 
 
 def explore(
     attempt: Callable[[Source], bool], *, runs: int, seed: int, size: int | None = None
 ) -> None:
-    """Call `attempt` until `runs` calls have counted.
+    """Call `attempt` with new sources until `runs` of the calls were not discarded.
 
-    It discards a run by returning False or raising `Discarded`. Each run goes on from the seed
-    that the one before left.
+    `attempt` discards a run by returning False or raising `Discarded`. Too many discards raise
+    `GaveUp`. Each run is seeded with the random state that the run before it left.
     """
     passed = discards = 0
     last = max(runs - 1, 1)
     while passed < runs:
-        # Discards move the size on too, and round again: a condition may need any size.
+        # Discards also raise the size, which wraps around, since a condition may need any size.
         grown = 1 + (MAX_SIZE - 1) * ((passed + discards) % (last + 1)) // last
         source = Source(seed, grown if size is None else size)
         try:

@@ -13,7 +13,10 @@ _ATTRIBUTE = "_mutator_settings"
 
 @dataclass(frozen=True, kw_only=True)
 class settings:
-    """A decorator for a property, above or below `for_all`. None leaves a default as it is."""
+    """A decorator that sets how a property is run.
+
+    It may go above or below `for_all`. An option that is None keeps its default.
+    """
 
     runs: int | None = None
     shrink_limit: int | None = None

@@ -1,4 +1,4 @@
-"""The seam through which a mutant trial takes over `for_all` properties."""
+"""Lets a mutation run take control of `for_all` tests, and run their examples itself."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -26,7 +26,7 @@ class Property:
     open_ok: bool
 
     def build(self, source: Source) -> dict[str, object]:
-        """The generated arguments by name. It may raise `Discarded`."""
+        """Generate the arguments, by name. This may raise `Discarded`."""
         arguments = source.draw(self.arguments)
         source.finish()
         return arguments
@@ -36,7 +36,7 @@ class Property:
         run_body(self.body, arguments, self.open_ok)
 
 
-# While this is set, a `for_all` test hands itself over and does nothing else.
+# While this is set, a `for_all` test only calls it with its Property, and runs no examples.
 driver: Callable[[Property], None] | None = None
 
 

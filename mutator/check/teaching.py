@@ -1,4 +1,4 @@
-"""Shrinking at its plainest: on a list itself, with no draws."""
+"""A minimal shrinker for teaching. It removes elements from a list, and uses no draws."""
 
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
@@ -7,12 +7,12 @@ T = TypeVar("T")
 
 
 def removals(xs: Sequence[T]) -> list[list[T]]:
-    """The list with each single element left out, the first one first."""
+    """Every copy of the list that lacks one element, starting with the one that lacks the first."""
     return list(_each_removal(xs))
 
 
 def minimize(xs: Sequence[T], fails: Callable[[list[T]], object]) -> list[T]:
-    """Go on from the first removal that still fails, until none does."""
+    """Remove one element at a time for as long as the shorter list still `fails`."""
     smallest = list(xs)
     while (smaller := next(filter(fails, _each_removal(smallest)), None)) is not None:
         smallest = smaller

@@ -1,4 +1,4 @@
-"""Checks of what users pass in, so that a mistake is named where it is made."""
+"""Checks users' arguments, so that an error names the call that has the mistake."""
 
 
 def require_int(function: str, name: str, value: object, *, least: int | None = None) -> None:

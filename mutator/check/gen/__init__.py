@@ -1,4 +1,4 @@
-"""All the generators. They have Hypothesis's names where it has one."""
+"""All the generators. Those that Hypothesis also has go by the same names."""
 
 from mutator.check.generator import Gen
 

@@ -16,7 +16,7 @@ T = TypeVar("T")
 K = TypeVar("K")
 
 _NO_LIMIT = 1 << 62
-_REPEATS = 10  # in a row, after which a collection of distinct items stays as short as it may
+_REPEATS = 10  # after this many duplicates in a row, a collection that has its min_size ends
 
 
 def lists(
@@ -28,7 +28,10 @@ def lists(
     unique: bool = False,
     unique_by: Callable[[T], Hashable] | None = None,
 ) -> Gen[list[T]]:
-    """Lists that grow with the size. With `length` they start that long, and shrink to any."""
+    """Lists that get longer as the run's size grows.
+
+    With `length`, they are generated at that length, but shrinking may still shorten them.
+    """
     if unique_by is not None:
         require_callable("lists", unique_by)
     key = unique_by or (_itself if unique else None)
@@ -96,6 +99,10 @@ def _items(
     length: int | Gen[int] | None = None,
     key: Callable[[T], object] | None = None,
 ) -> Callable[[Source], list[T]]:
+    """Check a collection's arguments, and return the function that draws its items.
+
+    With a `key`, no two items have the same key.
+    """
     require_gen(name, elements)
     require_int(name, "min_size", min_size, least=0)
     most = _NO_LIMIT if max_size is None else max_size
@@ -119,7 +126,7 @@ def _items(
             return min_size + bits // 6 % (min(spare, room, most - min_size) + 1)
         if not isinstance(length, Gen):
             return length
-        # The flags of the items record the length, so its own draws are kept out of the example.
+        # The items' flags already record the length, so leave its draws out of the example.
         unrecorded = Source(source.state, source.size)
         try:
             return checked(unrecorded.draw(length))
@@ -131,7 +138,7 @@ def _items(
         if wanted > 1:  # or else lists of lists of lists would be huge
             source.room = min(room, max(room // wanted, isqrt(room) + 1))
         try:
-            # No item can be refused here: it need not be distinct, and no recursion is open.
+            # The fast path is safe when no item can be refused as a duplicate or as too deep.
             items = source.repeat(elements, wanted) if key is None and not source.budget else None
             return one_by_one(source, wanted) if items is None else items
         finally:

@@ -61,7 +61,7 @@ def from_type(kind: type[T]) -> Gen[T]: ...
 @overload
 def from_type(kind: object) -> Gen[Any]: ...
 def from_type(kind: object) -> Gen[Any]:
-    """The generator for a type. A generator stands for itself."""
+    """The generator for a type. If `kind` is a generator already, it is returned as it is."""
     return _Deriver().derive(kind, {})
 
 
@@ -121,16 +121,20 @@ _Variables = Mapping[object, Gen[Any]]
 
 
 class _Deriver:
-    """Remembers the types that it is inside of, so a recursive one refers back to itself."""
+    """Derives generators from types.
+
+    It tracks the types that it is in the middle of, so that a recursive type gets a generator that
+    refers to itself.
+    """
 
     def __init__(self) -> None:
         self.known: dict[object, Gen[Any]] = {}
         self.inside: set[object] = set()
         self.recursive: set[object] = set()
-        self.classes: dict[str, object] = {}  # a class made in a function is in no module
+        self.classes: dict[str, object] = {}  # resolves the names of classes local to a function
 
     def derive_part(self, owner: Any, name: str, kind: object, variables: _Variables) -> Gen[Any]:
-        """Like `derive`, for a parameter or field, which any error then names."""
+        """Derive the generator of a parameter or field, and name that in any error."""
         where = f"parameter {name!r} of {getattr(owner, '__name__', owner)}"
         if kind is inspect.Parameter.empty:
             raise UnsupportedType(f"{where} has no annotation. Add one, or give it a generator.")
@@ -202,7 +206,7 @@ class _Deriver:
         )
 
     def _derive_once(self, kind: tuple[object, ...], derive: Callable[[], Gen[Any]]) -> Gen[Any]:
-        """Derive a type once. One that is met again inside itself stays a `deferred`."""
+        """Derive a type's generator and cache it. A type that contains itself gets a `deferred`."""
         if kind in self.inside:
             self.recursive.add(kind)
         elif kind not in self.known:

@@ -1,7 +1,7 @@
-"""Generators that depend on the size, or refer to themselves and still end.
+"""Generators that depend on the run's size, and recursive generators.
 
-A limit here only ever rejects draws. It never changes what they mean, so that a subtree's
-draws build the same subtree wherever the shrinker moves them.
+The limits that end a recursion only reject draws, and never change what a draw means. So a
+subtree's draws build the same subtree wherever the shrinker moves them.
 """
 
 from collections.abc import Callable
@@ -42,7 +42,10 @@ def sized(function: Callable[[int], Gen[T]]) -> Gen[T]:
 def recursive(
     base: Gen[T], extend: Callable[[Gen[T | U]], Gen[U]], *, max_leaves: int = 100
 ) -> Gen[T | U]:
-    """Trees with `base` at the leaves: no more of those than the size, or than `max_leaves`."""
+    """Trees whose leaves come from `base`, and whose branches come from `extend(subtrees)`.
+
+    A tree has no more leaves than the run's size, or than `max_leaves`.
+    """
     require_gen("recursive", base)
     require_callable("recursive", extend)
     require_int("recursive", "max_leaves", max_leaves, least=1)
@@ -89,7 +92,7 @@ def recursive(
 
 
 def deferred(definition: Callable[[], Gen[T]]) -> Gen[T]:
-    """The generator that `definition` returns when first needed, so it may refer to itself."""
+    """A generator that may refer to itself, because `definition` is called only on first use."""
     require_callable("deferred", definition)
 
     @cache
@@ -116,7 +119,7 @@ def deferred(definition: Callable[[], Gen[T]]) -> Gen[T]:
                 del budget[_DEPTH], budget[_NODES]
 
     def end_recursion(source: Source) -> T:
-        """Out of budget: a value with no more deferred ones in it, or as few as it can have."""
+        """Make a value with as few deferred values inside it as possible: the budget is spent."""
         mark, budget = len(source.draws), source.budget
         budget[_ENDING] = True
         try:

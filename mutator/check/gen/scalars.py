@@ -24,7 +24,10 @@ def booleans() -> Gen[bool]:
 
 
 class _Integers(Choice):
-    """Outwards from the value nearest zero: 0, 1, -1, 2, -2, then along the longer side."""
+    """Orders the integers of a range by their distance from the one nearest zero.
+
+    The order is 0, 1, -1, 2, -2 and so on. When one side ends, it goes on along the other.
+    """
 
     def __init__(self, low: int | None, high: int | None) -> None:
         self.bounded = low is not None and high is not None
@@ -59,7 +62,7 @@ class _Integers(Choice):
             if draw is not None:
                 return draw
         elif way < 10 and source.numbers:
-            # Bugs love equal numbers and neighbours, which chance alone would never give.
+            # Many bugs need equal or adjacent numbers, which independent draws rarely give.
             earlier = source.numbers[(bits >> 3) % len(source.numbers)]
             draw = self.draw_at(earlier + (0, 0, 0, 0, 0, 0, 1, -1)[bits & 7] - self.origin)
             if draw is not None:
@@ -70,6 +73,7 @@ class _Integers(Choice):
         return (bits >> 8) % (1 << width) if width <= 20 else source.random_below(1 << width)
 
     def _edge(self, bits: int, size: int) -> int:
+        """Pick a number at or near a bound of the range, or a limit of a machine integer."""
         if self.bounded or (self.ends and bits & 64):
             return self.ends[(bits >> 3) % len(self.ends)] + (0, 0, 0, 0, 0, 1, -1, 2)[bits & 7]
         power = 1 << _WORD_EDGES[(bits >> 7) % min(1 + size // 8, len(_WORD_EDGES))]
@@ -98,7 +102,7 @@ _FLOAT = struct.Struct(">d")
 
 
 def _bits_of(magnitude: float) -> int:
-    """A number that orders non-negative floats as they order themselves."""
+    """A float's bits as an integer. For non-negative floats, this keeps their order."""
     return int.from_bytes(_FLOAT.pack(magnitude))
 
 
@@ -117,7 +121,7 @@ _FLOAT_EDGES = (0.0, 1.0, 0.5, 0.1, 2.0**53, sys.float_info.epsilon, 5e-324, _LA
 
 
 def _propose_float(source: Source, low: float, high: float) -> tuple[int, float]:
-    """A form and a value, which need not fit the bounds."""
+    """Pick a random form and value for a float. The value may lie outside the bounds."""
     bits = source.random()
     way, sign, bits = bits & 15, -1.0 if bits & 16 else 1.0, bits >> 5
     if way < 2:
@@ -176,7 +180,7 @@ def floats(
                 magnitude = _float_of(bits)
             if form != _EXACT:
                 magnitude = round(magnitude, form)
-                source.draws[-1] = _bits_of(magnitude)  # one value, one record
+                source.draws[-1] = _bits_of(magnitude)  # so that equal values have equal draws
         if form == _NAN:
             source.fixed(0)
             return math.nan
@@ -201,14 +205,14 @@ class _Characters(Choice):
             _ASCII.index(char) if char.isascii() else ord(char) - _SURROGATES * (char > "\ud7ff")
             for char in _AWKWARD
         ]
-        # Printable ASCII, the rest of it, three that will often repeat, and the troublemakers.
+        # Printable ASCII, the rest of ASCII, three digits to cause repeats, and `_AWKWARD`.
         self.likely: list[int] = [*range(95)] * 4 + [*range(95, 128)] + [0, 1, 2] * 30 + awkward * 4
 
     def propose(self, source: Source) -> int:
         bits = source.random()
         if bits & 7:
             return self.likely[(bits >> 3) % len(self.likely)]
-        return (bits >> 4) % (self.count if bits & 8 else 0x500)  # or the European scripts
+        return (bits >> 4) % (self.count if bits & 8 else 0x500)  # 0x500 ends Cyrillic
 
 
 _CHARACTERS = _Characters()

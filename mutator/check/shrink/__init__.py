@@ -1,4 +1,8 @@
-"""The one shrinker. It edits draws, so whatever it finds, the generator could have made."""
+"""Shrinks a failing example to a simpler one that still fails.
+
+It edits the draws and not the value, so every result is one that the generator could have made. A
+pass is a function that tries one kind of edit throughout the example.
+"""
 
 from collections.abc import Callable
 from itertools import cycle
@@ -13,7 +17,7 @@ from .spans import Trace
 
 DEFAULT_LIMIT = 2000
 
-# These do nearly all the work, and run until none of them gains anything.
+# These do nearly all the work, and run until none of them finds a simpler example.
 _MAIN_PASSES = (
     structure.delete_items,
     structure.hoist_descendants,
@@ -58,11 +62,13 @@ def shrink(
     seconds: float | None = None,
     on_step: Callable[[Example], None] | None = None,
 ) -> Shrunk:
-    """The simplest example that `still_fails`, as far as `limit` calls of it can find.
+    """Find the simplest example that `still_fails`, in at most `limit` calls of it.
 
-    The first call replays `example` itself; if that does not fail, it is returned as it is.
-    `still_fails` builds a value from the source, may call `source.finish()` to spare the body
-    needless runs, and should let `Discarded` through: a discard is a hint to look nearby.
+    The first call replays `example` itself. If that does not fail, it is returned unchanged.
+
+    `still_fails` builds a value from the source and runs the property on it. Between the two it may
+    call `source.finish()`, which raises if the property need not run. It should not catch
+    `Discarded`, which tells the shrinker to try values nearby.
     """
     deadline = None if seconds is None else monotonic() + seconds
     first = Trace(example)
@@ -91,7 +97,7 @@ def _run_main_passes(shrinker: Shrinker) -> None:
     rounds = 0
     while _improves(shrinker, *_MAIN_PASSES):
         rounds += 1
-        if rounds > 2:  # numbers that hold each other back would go on gaining a little each
+        if rounds > 2:  # numbers that depend on each other would fall only a little in each round
             _improves(
                 shrinker,
                 paired_edits.relabel_numbers,
@@ -101,6 +107,7 @@ def _run_main_passes(shrinker: Shrinker) -> None:
 
 
 def _improves(shrinker: Shrinker, *passes: Callable[[Shrinker], None]) -> bool:
+    """Run the passes, and return whether any of them found a simpler example."""
     before = shrinker.shrinks
     for shrink_pass in passes:
         shrink_pass(shrinker)

@@ -6,7 +6,7 @@ from math import log10
 
 from .shrinker import Shrinker, Step
 
-FEW = 12  # a choice among this few alternatives has no order to rely on, so each is tried
+FEW = 12  # up to this many alternatives may be in no useful order, so each one is tried
 _NEIGHBOURS = 12  # how many neighbours of a discarded number are tried in its place
 _STRIDES = (*range(2, 14), 16, 25, 64, 100, 256, 1000)
 
@@ -14,7 +14,7 @@ Attempt = Callable[[int], Step]
 
 
 def each_number(shrinker: Shrinker) -> Iterator[int]:
-    """The index of every draw that could be lower, always of the best draws."""
+    """Yield the index of each number above zero in the best example, which may change meanwhile."""
     position = 0
     while position < len(shrinker.numbers):
         if shrinker.draws[shrinker.numbers[position]]:
@@ -23,7 +23,10 @@ def each_number(shrinker: Shrinker) -> Iterator[int]:
 
 
 def _first_valid(attempt: Attempt, numbers: range) -> tuple[Step, int]:
-    """A discarded number tells nothing, so its neighbours answer for it."""
+    """Try the numbers until one is not discarded or rejected, and return its result and itself.
+
+    A discarded number says nothing about the failure, so a neighbour is tried in its place.
+    """
     for number in numbers[:_NEIGHBOURS]:
         step = attempt(number)
         if step not in (Step.DISCARDED, Step.UNMADE):
@@ -32,7 +35,10 @@ def _first_valid(attempt: Attempt, numbers: range) -> tuple[Step, int]:
 
 
 def bisect_down(distance: int, attempt: Attempt) -> None:
-    """Find the least number below `distance` that `attempt` keeps, if all above it would be."""
+    """Search for the least number below `distance` that `attempt` keeps.
+
+    This assumes that if a number is kept, all larger ones would be too.
+    """
     refused = -1
     while refused + 1 < distance:
         if refused < 1:
@@ -51,7 +57,7 @@ def bisect_down(distance: int, attempt: Attempt) -> None:
 
 
 def shift(shrinker: Shrinker, offsets: dict[int, int]) -> Step:
-    """Try other offsets for some draws, where they have them."""
+    """Try moving the draws at these indices to these offsets. An offset out of range is refused."""
     changes = {}
     for index, offset in offsets.items():
         draw = shrinker.choices[index].draw_at(offset) if index < len(shrinker.choices) else None
@@ -68,7 +74,7 @@ def _move(shrinker: Shrinker, indices: Sequence[int], distance: int) -> Step:
 
 
 def _lower(shrinker: Shrinker, indices: Sequence[int]) -> None:
-    """Lower draws that have one offset, all together."""
+    """Lower draws that have the same offset, keeping them equal."""
     first, choice = indices[0], shrinker.choices[indices[0]]
     move = partial(_move, shrinker, indices)
 
@@ -92,7 +98,7 @@ def _lower(shrinker: Shrinker, indices: Sequence[int]) -> None:
     any(map(set_to, choice.simple_draws))
     if shrinker.offset(first) < 0:
         move(shrinker.offset(first))  # the positive one is simpler
-    # One step tells whether a search would pay. If not, `lower_in_strides` has the last word.
+    # Search only if one step down works. Otherwise leave the number to `lower_in_strides`.
     step, _ = _first_valid(move, range(abs(shrinker.offset(first)) - 1, -1, -1))
     if step in (Step.KEPT, Step.UNCHANGED):
         bisect_down(abs(shrinker.offset(first)), move)
@@ -119,13 +125,13 @@ def _equal_draws(shrinker: Shrinker) -> Iterator[list[int]]:
 
 
 def lower_equal_draws(shrinker: Shrinker) -> None:
-    """Often a failure needs two values to be equal, and lowering either alone loses it."""
+    """Lower equal numbers together, for failures that need them to stay equal."""
     for equal in _equal_draws(shrinker):
         _lower(shrinker, equal)
 
 
 def lower_in_strides(shrinker: Shrinker) -> None:
-    """For failures that only some numbers show, such as the odd ones or multiples of ten."""
+    """Lower numbers in larger steps, for failures that need odd numbers or multiples of ten."""
     before = shrinker.shrinks
     for indices in [*_equal_draws(shrinker), *([index] for index in each_number(shrinker))]:
         first, move = indices[0], partial(_move, shrinker, indices)
@@ -148,7 +154,7 @@ def _stride(distance: int, move: Attempt) -> None:
 
 
 def _drop_digits(distance: int, move: Attempt) -> None:
-    """Drop the first bit or digit, or the last, for failures that hang on a pattern in them."""
+    """Drop a number's first or last bit or digit, for failures that depend on a pattern in them."""
     without_top_bit = distance - (1 << distance.bit_length() >> 1)
     without_top_digit = distance % 10 ** int(log10(distance))
     shorter = {without_top_bit, without_top_digit, distance // 10, distance // 2}

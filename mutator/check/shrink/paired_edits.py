@@ -11,9 +11,9 @@ from .spans import FLAG, Span
 from .structure import body
 
 _NEARBY = 2  # how many of the nearest numbers are tried as a partner
-_REACH = 12  # how many numbers away an edit may be made up for
-_BLOCK = 4  # the most draws, or parts, that are deleted blindly
-_REPLAYS = 250  # for one blind pass, or a long example that is already minimal would take them all
+_REACH = 12  # how many numbers away the second edit of a pair may be
+_BLOCK = 4  # the most adjacent draws, or parts, that one edit deletes
+_REPLAYS = 250  # per pass, so that a long example that is already minimal does not use up the limit
 
 _Edit = tuple[Sequence[int], Span | None]
 
@@ -30,7 +30,7 @@ def _items(shrinker: Shrinker) -> list[Span]:
 
 
 def _alike(shrinker: Shrinker, index: int, others: Iterable[int]) -> list[int]:
-    """The draws that could be the same kind of thing as this one, the nearest first."""
+    """Those of `others` that could be the same kind of number as `index`, the nearest first."""
     count = shrinker.choices[index].count
 
     def is_alike(other: int) -> bool:
@@ -41,7 +41,7 @@ def _alike(shrinker: Shrinker, index: int, others: Iterable[int]) -> list[int]:
 
 
 def _pairs(shrinker: Shrinker) -> Iterator[tuple[int, int]]:
-    """A number that could be lower and a later one, always of the best draws."""
+    """Yield the indices of a number above zero and a later one, in the current best example."""
     for first in each_number(shrinker):
         later = shrinker.numbers[shrinker.numbers.index(first) + 1 :][:_REACH]
         alike = _alike(shrinker, first, later)
@@ -51,7 +51,7 @@ def _pairs(shrinker: Shrinker) -> Iterator[tuple[int, int]]:
 
 
 def _wrapped(shrinker: Shrinker, index: int, offset: int) -> int | None:
-    """The draw at an offset. In the range of a machine integer, that goes round the ends."""
+    """The draw at an offset, which wraps around if the range is that of a machine integer."""
     choice = shrinker.choices[index]
     turns = (0, -1, 1) if choice.count in (2**8, 2**16, 2**32, 2**64) else (0,)
     draws = (choice.draw_at(offset + turn * choice.count) for turn in turns)
@@ -77,11 +77,12 @@ def merge_into_neighbour(shrinker: Shrinker) -> None:
 
 
 def _without(shrinker: Shrinker, start: int, end: int, changes: dict[int, int]) -> _Edit:
+    """The edit that applies `changes` and deletes the draws from `start` to `end`."""
     draws = shrinker.draws.copy()
     for index, draw in changes.items():
         draws[index] = draw
     del draws[start:end]
-    # The span around the deleted draws is fenced only if something of it remains.
+    # An edit cannot be `within` a span that it deletes whole, so go out to one that remains.
     within = shrinker.around(min([start, *changes]), max([end - 1, *changes]) + 1)
     while within is not None and within.start >= start and within.end <= end:
         within = within.parent
@@ -97,9 +98,9 @@ def swap_numbers(shrinker: Shrinker) -> None:
 
 
 def relabel_numbers(shrinker: Shrinker) -> None:
-    """Change all numbers and keep their order: close them up, or slide them towards zero."""
+    """Change all numbers but keep their order: close the gaps, or shift them all towards zero."""
     offsets = {i: shrinker.offset(i) for i in shrinker.numbers if shrinker.choices[i].count > FEW}
-    if len(offsets) < 3:  # the passes on pairs see to fewer
+    if len(offsets) < 3:  # the passes on pairs already cover two numbers
         return
     first, rank = next(iter(offsets.values())), sorted(set(offsets.values())).index
     sign = -1 if first < 0 else 1
@@ -130,7 +131,10 @@ def move_value(shrinker: Shrinker) -> None:
 
 
 def _takers(shrinker: Shrinker, giver: int) -> list[int]:
-    """Later numbers with room for more. The last comes first, so that no value moves twice."""
+    """The later numbers that could take on some of this one's value.
+
+    The farthest comes first, so that no amount has to be moved twice.
+    """
     step = -1 if shrinker.offset(giver) < 0 else 1
     later = shrinker.numbers[shrinker.numbers.index(giver) + 1 :]
     roomy = [
@@ -142,6 +146,7 @@ def _takers(shrinker: Shrinker, giver: int) -> list[int]:
 
 
 def _slide(shrinker: Shrinker, first: int, second: int, direction: int) -> bool:
+    """Lower `first` as far as possible, moving `second` the same way (1) or the other way (-1)."""
     start, partner = shrinker.offset(first), shrinker.offset(second)
     sign, choice = -1 if start < 0 else 1, shrinker.choices[second]
 
@@ -262,7 +267,7 @@ def delete_in_parallel(shrinker: Shrinker) -> None:
             if children[0].is_item:
                 rows = by_length.setdefault(len(children), [])
                 while rows and rows[-1][-1].end > children[0].start:
-                    rows.pop()  # it holds this one
+                    rows.pop()  # that collection contains this one
                 rows.append(children)
         for rows in by_length.values():
             before = [index for index in shrinker.numbers if index < rows[0][0].start]
@@ -279,7 +284,7 @@ def delete_in_parallel(shrinker: Shrinker) -> None:
 
 
 def _variations(shrinker: Shrinker, indices: Iterable[int], near: int) -> Iterator[dict[int, int]]:
-    """Every other alternative, higher ones too, of the nearest draws that have only a few."""
+    """Yield each other value, higher ones too, for the nearest draws that have few alternatives."""
     small = [index for index in indices if shrinker.choices[index].count <= FEW]
     for index in sorted(small, key=lambda index: abs(index - near))[:_REACH]:
         for draw in range(shrinker.choices[index].count):
@@ -288,7 +293,7 @@ def _variations(shrinker: Shrinker, indices: Iterable[int], near: int) -> Iterat
 
 
 def lower_and_vary(shrinker: Shrinker) -> None:
-    """Take a simpler alternative, and make up for it in the next draw."""
+    """Pick a simpler alternative for one draw, and try other values for the next to compensate."""
 
     def edits() -> Iterator[_Edit]:
         for first, second in pairwise(shrinker.numbers):
@@ -305,10 +310,10 @@ def lower_and_vary(shrinker: Shrinker) -> None:
 
 
 def delete_and_vary(shrinker: Shrinker) -> None:
-    """Delete items, and make up for them in another draw.
+    """Delete items, and try other values for a nearby draw to compensate.
 
-    In a list of commands, what one means depends on those before it. After a deletion, another
-    command may do the job.
+    In a list of commands, what one does depends on those before it. After a deletion, a different
+    command may bring the failure back.
     """
 
     def edits() -> Iterator[_Edit]:

@@ -10,7 +10,7 @@ from .spans import FLAG, FORCED, SEALED, Candidate, Span, Trace
 
 
 class Step(Enum):
-    """What became of a candidate. Only a kept one is true."""
+    """The result of trying an edit. Only `KEPT` is truthy."""
 
     KEPT = auto()
     REFUSED = auto()  # it passes, fails in another way, or is not simpler
@@ -27,6 +27,12 @@ class OutOfBudget(Exception):
 
 
 class Shrinker:
+    """Holds the simplest failing example so far, `best`, and tries the passes' edits on it.
+
+    `draws`, `choices` and `spans` are those of `best`, and are replaced whenever an edit is kept.
+    `numbers` lists the indices of the draws that a pass may lower.
+    """
+
     def __init__(
         self,
         best: Trace,
@@ -63,12 +69,12 @@ class Shrinker:
         return self.choices[index].offset(self.draws[index])
 
     def nearer(self, index: int, steps: int = 1) -> int:
-        """The draw whose value is so many steps nearer to the simplest one."""
+        """The draw that would bring the value at `index` so many steps nearer to the simplest."""
         offset = self.offset(index)
         return self.choices[index].draw_at(offset + (steps if offset < 0 else -steps)) or 0
 
     def settle(self, index: int) -> None:
-        """Note that a number got here in steps of one, so that longer strides would not help."""
+        """Note that this number was searched in steps of one, so that strides would not help."""
         if index < len(self.draws):
             self._settled.add((self.choices[index].count, self.draws[index]))
 
@@ -94,8 +100,11 @@ class Shrinker:
         return self.attempt([*self.draws[:start], *new, *self.draws[end:]], within)
 
     def attempt(self, draws: Sequence[int], within: Span | None, *, trusted: bool = False) -> Step:
-        """Try draws that differ from the best ones only `within` a span, and keep them if they
-        are simpler and still fail. A `trusted` edit is simpler by a shrinker on values' word.
+        """Try edited draws, and keep them if they are simpler and still fail.
+
+        They may differ from the best draws only `within` that span; None means anywhere. A
+        `trusted` edit comes from the user's own shrinker, and counts as simpler without comparing
+        draws.
         """
         growth = len(draws) - len(self.draws)
         span_ends = {}
@@ -132,7 +141,10 @@ class Shrinker:
         return self._built.setdefault(tuple(candidate.draws), Step.REFUSED if step else step)
 
     def shortens(self, index: int) -> bool:
-        """Does the generator want fewer draws when this one is a step lower? No body runs."""
+        """Whether lowering this draw by a step makes the generator use fewer draws.
+
+        This runs only the generator, and not the property.
+        """
         draws = self.draws.copy()
         draws[index] = self.nearer(index)
         probe = Candidate(Example(tuple(draws), self.best.size), {}, len(draws), lambda _: False)

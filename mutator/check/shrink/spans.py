@@ -1,4 +1,4 @@
-"""A replay that also notes the structure of the draws: which generator made which, among what."""
+"""Replays an example while noting its structure: which generator made which draws."""
 
 from __future__ import annotations
 
@@ -11,7 +11,8 @@ from mutator.check.draws import Choice, Discarded, Drawable, Example, Replay
 
 T = TypeVar("T")
 
-# Draws that shape a value but are no numbers to lower.
+# These mark the draws that are not numbers to lower: a collection's "one more item" flag, a draw
+# with only one possible value, and a draw of `with_shrinker`.
 FLAG, FORCED, SEALED = Choice(2), Choice(1), Choice(1)
 
 _uniform = lru_cache(maxsize=256)(Choice)
@@ -34,6 +35,8 @@ class Span:
 
 
 class Trace(Replay):
+    """A replay that records each draw's `Choice`, and a `Span` for each call of a generator."""
+
     def __init__(self, example: Example) -> None:
         super().__init__(example)
         self.choices: list[Choice] = []
@@ -43,7 +46,7 @@ class Trace(Replay):
         self._item_follows = False
 
     def key(self) -> tuple[int, list[int]]:
-        """Smaller is simpler: first shorter, then lexicographically lower."""
+        """The sort key by which simpler examples come first: fewer draws, and then lower ones."""
         draws = self.draws
         if SEALED in self.choices:
             draws = [
@@ -56,8 +59,8 @@ class Trace(Replay):
         span = Span(number, gen, self._open, is_item, here - is_item, here)
         self.spans.append(span)
         self._open, self._item_follows = span, False
-        # A fence keeps an edited generator to its own draws. It may now want more or fewer, and
-        # the generators after it still get theirs.
+        # After an edit, a generator may want more or fewer draws than its span has. Stop it at
+        # the span's end, so that the generators after it still get their own draws.
         stop, end = self.stop, self.span_ends.get(number)
         if end is not None:
             self.stop = end
@@ -101,11 +104,11 @@ class Trace(Replay):
 
 
 class Needless(Discarded):
-    """The candidate is not simpler, or its verdict is known, so the body need not run."""
+    """Raised to skip the property for a candidate that is not simpler, or was tried before."""
 
 
 class Candidate(Trace):
-    """Edited draws on trial. Where they run out it gets zeros, the simplest draws there are."""
+    """Replays edited draws. When they run out it supplies zeros, which are the simplest draws."""
 
     def __init__(
         self,

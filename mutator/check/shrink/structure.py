@@ -10,7 +10,7 @@ _COUNTS_TRIED = 3  # how many earlier draws are suspected of being a collection'
 
 
 def each_span(shrinker: Shrinker) -> Iterator[Span]:
-    """Every span in turn, always of the best draws, which may change on the way."""
+    """Yield each span of the best example, which may be replaced between two yields."""
     number = 0
     while number < len(shrinker.spans):
         yield shrinker.spans[number]
@@ -29,7 +29,10 @@ def body(shrinker: Shrinker, span: Span) -> list[int]:
 
 
 def _chunks(shrinker: Shrinker, number: int, *, items_only: bool) -> Iterator[list[Span]]:
-    """Runs of a span's children to delete: all, then halves, quarters and so on, from the back."""
+    """Yield groups of a span's adjacent children to delete.
+
+    First come all of them, then halves, quarters and so on, each time starting from the end.
+    """
 
     def children() -> list[Span]:
         if items_only or number >= len(shrinker.spans):
@@ -46,7 +49,7 @@ def _chunks(shrinker: Shrinker, number: int, *, items_only: bool) -> Iterator[li
                 yield chunk
             end -= width
         left = len(children())
-        # Of a short collection most parts are needed, and chunks would only waste replays.
+        # Most items of a short collection are needed, so try those one at a time.
         width = 0 if width == 1 else 1 if left <= _SHORT else (min(width, left) + 1) // 2
 
 
@@ -59,7 +62,7 @@ def delete_items(shrinker: Shrinker) -> None:
 
 
 def delete_counted(shrinker: Shrinker) -> None:
-    """Delete parts whose number an earlier draw gives, and lower that draw to match."""
+    """Delete parts of a value whose count an earlier draw gives, and lower that draw to match."""
     for span in each_span(shrinker):
         children = shrinker.children.get(span, [])
         if not children:
@@ -92,7 +95,7 @@ def _delete_with_count(shrinker: Shrinker, number: int, count: int) -> None:
 
 
 def hoist_descendants(shrinker: Shrinker) -> None:
-    """Put a subtree in the place of a tree that holds it."""
+    """Replace a tree by one of its subtrees."""
     for span in each_span(shrinker):
         while any(
             shrinker.splice(span.start + span.is_item, span.end, body(shrinker, inner), span)
@@ -102,6 +105,7 @@ def hoist_descendants(shrinker: Shrinker) -> None:
 
 
 def _nearest_alike(shrinker: Shrinker, span: Span, model: Span) -> Iterator[Span]:
+    """Yield the outermost spans inside `span` that are shorter than `model` and of its kind."""
     is_collection = bool(items_of(shrinker, model.number))
     for child in shrinker.children.get(span, ()):
         # Lists of lists and lists of numbers share a name and nothing else.
@@ -121,7 +125,7 @@ def zero_spans(shrinker: Shrinker) -> None:
 
 
 def join_collections(shrinker: Shrinker) -> None:
-    """Make one inner collection of two neighbours, by deleting the flags between them."""
+    """Join two adjacent inner collections into one, by deleting the flags between them."""
     index = len(shrinker.draws)
     while (index := min(index, len(shrinker.draws) - 1) - 1) > 0:
         if shrinker.draws[index : index + 2] == [0, 1] and (
@@ -131,7 +135,7 @@ def join_collections(shrinker: Shrinker) -> None:
 
 
 def sort_siblings(shrinker: Shrinker) -> None:
-    """Put like parts of one value in order: all at once, or else by swapping neighbours."""
+    """Sort a value's parts of one kind: all at once, or else by swapping neighbours."""
     for span in each_span(shrinker):
         for name in dict.fromkeys(child.name for child in shrinker.children.get(span, ())):
             _sort_children(shrinker, span.number, name)
@@ -156,7 +160,7 @@ def _sort_children(shrinker: Shrinker, number: int, name: str) -> None:
 
 
 def follow_value_shrinkers(shrinker: Shrinker) -> None:
-    """Take the first suggestion of a `with_shrinker` that still fails, and go on from it."""
+    """Shrink each `with_shrinker` value, by repeatedly taking its first suggestion that fails."""
     for span in each_span(shrinker):
         if span.name != "with_shrinker" or shrinker.choices[span.end - 1] is not SEALED:
             continue

@@ -1,4 +1,4 @@
-"""The words for a property that failed."""
+"""Writes the text that pytest shows for a property that failed."""
 
 from collections.abc import Mapping
 
@@ -10,7 +10,7 @@ _LONGEST = 2000
 
 
 def show(value: object) -> str:
-    """A repr that neither raises nor floods the terminal."""
+    """The value's repr, cut if it is very long, or a placeholder if `repr` raises."""
     try:
         text = repr(value)
     except Exception as error:

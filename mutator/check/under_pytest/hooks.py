@@ -1,4 +1,4 @@
-"""The part of the pytest plugin that needs the engine, and so is loaded only with it."""
+"""The parts of the pytest plugin that need the engine. `mutator.plugin` imports them on demand."""
 
 import inspect
 import os
@@ -17,13 +17,13 @@ __tracebackhide__ = True
 
 STORE_SUFFIX = ".counterexamples"
 
-# By store file and test name: an entry's fields, or None to drop it. These are plain types, since
-# pytest-xdist sends them between processes.
+# Maps (counterexample file, test name) to the fields of an Entry, or to None to drop the entry.
+# These are plain types, since pytest-xdist sends them between processes.
 Changes = dict[tuple[str, str], tuple[str, str] | None]
 
 
 def name_of(item: pytest.Item) -> str:
-    """A test's name within its file, which no choice of root folder can change."""
+    """A test's name within its file. Unlike a node id, it does not depend on pytest's rootdir."""
     chain = item.listchain()
     return "::".join(node.name for node in chain if node is item or isinstance(node, pytest.Class))
 
@@ -32,7 +32,11 @@ def name_of(item: pytest.Item) -> str:
 def running(
     item: pytest.Function, seed: int, changes: Changes | None, output: list[str]
 ) -> Iterator[None]:
-    """Set the scene for one test. What it wants stored goes into `changes`."""
+    """Give pytest's options to the test that runs inside this block.
+
+    The counterexamples to store or drop are added to `changes`, and the lines to print to `output`.
+    If `changes` is None, stored counterexamples are neither read nor written.
+    """
     option, name = item.config.option, name_of(item)
     file = os.path.relpath(item.path, item.config.invocation_params.dir)
     context = run_test.Context(
@@ -61,14 +65,17 @@ def running(
 
 
 def allow_asyncio_mark(items: Iterable[pytest.Item]) -> None:
-    """`for_all` awaits an async body itself, so pytest-asyncio takes its mark for a mistake."""
+    """Silence pytest-asyncio's warning about its mark on a `for_all` test.
+
+    `for_all` awaits an async body itself, so the test looks synchronous to pytest-asyncio.
+    """
     for item in items:
         if is_for_all(getattr(item, "function", None)) and item.get_closest_marker("asyncio"):
             item.add_marker(pytest.mark.filterwarnings("ignore:.*is not an async function"))
 
 
 def stale_entries(stores: Iterable[Path], items: Iterable[pytest.Item]) -> Changes:
-    """The entries in these files that belong to none of the properties among the items."""
+    """Changes that drop each stored counterexample whose property is not among `items`."""
     living = {
         (item.path.with_suffix(STORE_SUFFIX), name_of(item))
         for item in items
@@ -83,7 +90,10 @@ def stale_entries(stores: Iterable[Path], items: Iterable[pytest.Item]) -> Chang
 
 
 def save(changes: Changes) -> list[str]:
-    """Write the changes. A folder may be read-only, which fails no test, so return the errors."""
+    """Write the changes, and return a message for each file that could not be written.
+
+    Nothing is raised, because a read-only folder should not fail the tests.
+    """
     by_file: dict[str, dict[str, saved_examples.Entry | None]] = {}
     for (file, name), fields in changes.items():
         by_file.setdefault(file, {})[name] = fields and saved_examples.Entry(*fields)

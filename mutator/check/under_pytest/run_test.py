@@ -1,4 +1,4 @@
-"""One `for_all` test under plain pytest: its stored example, its runs and its report."""
+"""Runs one `for_all` test: its stored counterexample first, and then new examples."""
 
 import inspect
 import os
@@ -27,7 +27,10 @@ _DEFAULTS = settings(shrink_seconds=30)
 
 @dataclass
 class Context:
-    """What the pytest plugin tells a test, and hears back. Without it the defaults hold."""
+    """The options that the pytest plugin gives a test, and the `changes` that it gets back.
+
+    The defaults apply when the plugin is not loaded.
+    """
 
     function: object = None  # the test that pytest is running
     name: str | None = None
@@ -51,7 +54,7 @@ def context_for(function: Callable[..., object]) -> Context:
         return Context()
     if active.function is inspect.unwrap(function):
         return active
-    # A property that some test calls has no address of its own to be stored or replayed under.
+    # Another test called this property, so it has no name to be stored or replayed under.
     return replace(active, name=None, address=None, replay=None, store_path=None, changes={})
 
 

@@ -1,7 +1,7 @@
-"""Shrunk counterexamples, kept beside the test file so that they run first next time.
+"""Stores shrunk counterexamples beside the test file, so that they run first next time.
 
-`test_x.py` has `test_x.counterexamples`: a version line, then a sorted line for each test, with
-its name as JSON, a digest of its generators, and the example.
+Those of `test_x.py` go in `test_x.counterexamples`. After a version line, that file has one line
+for each test, in sorted order: its name as JSON, a digest of its generators, and the example.
 """
 
 import json
@@ -57,7 +57,10 @@ def _parse(line: str) -> tuple[str, Entry]:
 
 
 def update(path: Path, changes: Mapping[str, Entry | None]) -> None:
-    """Set or, with None, drop entries. Only one process of a test run calls this."""
+    """Write these entries to the file, and drop those that are None.
+
+    There is no lock, because only one process of a test run calls this.
+    """
     before = read(path)
     after = {name: entry for name, entry in {**before, **changes}.items() if entry is not None}
     if not after:
