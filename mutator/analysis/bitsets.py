@@ -1,4 +1,4 @@
-"""Sets of indices as the bits of an int, where a union of thousands is one operation."""
+"""Sets of indices, stored as the bits of an int so that unions and intersections are fast."""
 
 from collections.abc import Iterable, Iterator, Sequence
 

@@ -1,4 +1,8 @@
-"""Why a run fails: the gates that it missed, and the reasons not to trust it."""
+"""Decides whether a run fails, and says why.
+
+A gate is a condition that the results must meet, such as `--fail-under`. A run also fails if its
+results cannot be trusted.
+"""
 
 from collections.abc import Iterator, Sequence
 
@@ -16,7 +20,7 @@ _TROUBLE = {"fails": "fail", "flaky": "are flaky", "gives_up": "give up"}
 def failed_gates(
     matrix: Matrix, *, fail_under: float | None, baseline: Matrix | None, strict_properties: bool
 ) -> list[str]:
-    """One message for each gate that failed. What it names follows on indented lines."""
+    """One message for each gate that failed, with the mutants or properties on indented lines."""
     return [
         *_named_gate(matrix, baseline),
         *(_score_gate(matrix, fail_under) if fail_under is not None else ()),
@@ -52,7 +56,7 @@ def distrust(matrix: Matrix) -> list[str]:
 
 
 def _only_discarded_or_skipped(grid: Grid, mutant: int) -> bool:
-    """Whether it made every property discard or skip, which is no fault of the run."""
+    """Whether the mutant made every property discard or skip, which is not the run's fault."""
     outcomes = {cell.outcome for cell in grid.cells[mutant].values()}
     return bool(outcomes) and outcomes <= {"starved", "skipped"} and not grid.passers(mutant)
 
@@ -119,7 +123,7 @@ def _placed(mutant: Mutant) -> str:
 
 
 def _listed(heading: str, lines: Sequence[str]) -> list[str]:
-    """One message, or none if there is nothing to list."""
+    """A list with one message, the heading above its lines. It is empty if there are no lines."""
     if not lines:
         return []
     more = [f"and {len(lines) - _MOST_LISTED} more"] if len(lines) > _MOST_LISTED else []

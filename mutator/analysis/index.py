@@ -1,4 +1,4 @@
-"""A matrix indexed for analysis: who reaches and who catches what, as bitsets."""
+"""Indexes a matrix, to look up which properties reach and catch which mutants."""
 
 from collections.abc import Collection
 from functools import cached_property
@@ -14,9 +14,10 @@ class Function(NamedTuple):
 
 
 class Grid:
-    """Mutants and properties are known by their index in the matrix.
+    """Lookup tables for a matrix, each computed on first use.
 
-    Unusable properties reach and catch nothing here, whatever their cells say.
+    Mutants and properties are identified by their index in the matrix, and a set of them is a
+    bitset. Unusable properties reach and catch nothing here, whatever their cells say.
     """
 
     def __init__(self, matrix: Matrix) -> None:
@@ -26,11 +27,9 @@ class Grid:
         self.usable = [index for index, prop in enumerate(matrix.properties) if not prop.unusable]
         self._usable = frozenset(self.usable)
 
-    # For each mutant.
-
     @cached_property
     def cells(self) -> list[dict[int, Cell]]:
-        """Its cells, by property."""
+        """For each mutant, its cells by property."""
         cells: list[dict[int, Cell]] = [{} for _ in self.matrix.mutants]
         for cell in self.matrix.cells:
             prop = self.property_index[cell.property]
@@ -40,19 +39,19 @@ class Grid:
 
     @cached_property
     def catchers(self) -> list[int]:
-        """The properties that catch it."""
+        """For each mutant, the set of properties that catch it."""
         return [bitset(row) for row in self._with_outcome(CATCHES)]
 
     def passers(self, mutant: int) -> list[int]:
-        """The properties that reached it and passed."""
+        """The properties that reached the mutant and passed."""
         return [prop for prop in self.matrix.mutants[mutant].passed if prop in self._usable]
 
     def catches(self, mutant: int) -> list[Cell]:
-        """The cells that catch it, failed checks first."""
+        """The cells that catch the mutant, with failed checks first."""
         caught = (cell for cell in self.cells[mutant].values() if cell.outcome in CATCHES)
         return sorted(caught, key=lambda cell: CATCHES.index(cell.outcome))
 
-    # For each property, a set of mutants.
+    # Each of the next six has a set of mutants for each property.
 
     @cached_property
     def killed(self) -> list[int]:
@@ -82,11 +81,9 @@ class Grid:
         with_cell = transpose(self.cells, len(self.matrix.properties))
         return [cells | passed for cells, passed in zip(with_cell, self.passed, strict=True)]
 
-    # For each function.
-
     @cached_property
     def functions(self) -> dict[Function, int]:
-        """Its mutants."""
+        """For each function, the set of its mutants."""
         functions: dict[Function, int] = {}
         for index, mutant in enumerate(self.matrix.mutants):
             function = Function(mutant.file, mutant.function)

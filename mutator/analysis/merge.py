@@ -14,7 +14,7 @@ _RUN_ALIKE = "Run every shard from one checkout, with one command line."
 
 
 def merge(shards: Mapping[str, Matrix]) -> Matrix:
-    """The keys say where each shard came from, for messages."""
+    """Join the shards into one matrix. The keys are their paths, which error messages name."""
     ordered = _in_order(shards)
     mutants = _interleave(ordered)
     first = ordered[0]
@@ -89,12 +89,13 @@ def _differences(one: Matrix, other: Matrix) -> Iterator[str]:
 
 
 def _as_recorded(prop: Property) -> Property:
+    """The property without the fields that may differ between shards of one run."""
     # pytest's output holds addresses and temporary paths.
     return replace(prop, seconds=0.0, verdict=None, guards=(), output="")
 
 
 def _interleave(ordered: Sequence[Matrix]) -> tuple[Mutant, ...]:
-    """Shard K of N holds every Nth mutant, from the Kth on."""
+    """Put the mutants back in their order: shard K of N holds every Nth one, from the Kth on."""
     sizes = [len(matrix.mutants) for matrix in ordered]
     if sizes != [len(range(start, sum(sizes), len(sizes))) for start in range(len(sizes))]:
         raise UsageError(

@@ -1,4 +1,7 @@
-"""How sure a kill is, taking fresh examples as independent tries at one rate."""
+"""Estimates how reliably a property kills a mutant.
+
+It assumes that each new example catches the mutant independently, with the same probability.
+"""
 
 import math
 from typing import NamedTuple
@@ -9,14 +12,17 @@ TOLERATED_MISS = 0.01
 
 
 class Sureness(NamedTuple):
-    share: float  # of the fresh examples that catch the mutant
-    mean_examples: float  # until the first failure
-    miss_chance: float  # that a run of the configured length passes
-    runs_needed: int  # to bring that chance under TOLERATED_MISS
+    share: float  # the fraction of new examples that catch the mutant
+    mean_examples: float  # how many examples it takes, on average, to catch it
+    miss_chance: float  # the chance that a run of the configured length passes
+    runs_needed: int  # how many examples bring that chance under TOLERATED_MISS
 
 
 def sureness(odds: Odds, examples: int) -> Sureness | None:
-    """None if no fresh example caught the mutant, which leaves no rate to work from."""
+    """Estimate how likely a run of this many examples is to miss the mutant.
+
+    Returns None if no new example caught it, since there is then no rate to work from.
+    """
     if not odds.caught:
         return None
     share = odds.caught / odds.tried

@@ -1,4 +1,4 @@
-"""What each property contributes, and the properties in order of that."""
+"""Works out what each property catches, and ranks the properties by it."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -12,10 +12,10 @@ from mutator.matrix import Property, Verdict
 
 @dataclass(frozen=True)
 class Standing:
-    """One property, or the parametrised items of one test taken together.
+    """The results of one property, or of a test's parametrised items taken together.
 
-    `killed`, `crashed`, `timed_out`, `passed`, `reached` and `unique` are bitsets of mutants.
-    The first four never overlap: a mutant counts under the strongest outcome of any item.
+    `killed`, `crashed`, `timed_out`, `passed`, `reached` and `unique` are bitsets of mutants. The
+    first four never overlap: a mutant counts under the strongest outcome of any item.
     """
 
     properties: tuple[Property, ...]
@@ -49,12 +49,12 @@ class Standing:
 
     @property
     def discard_share(self) -> float:
-        """Of all the inputs that were generated, kept or not."""
+        """The fraction of all generated inputs that were discarded."""
         return self.discards / (self.discards + self.examples) if self.discards else 0.0
 
     @property
     def statistics(self) -> list[tuple[str, int]]:
-        """The examples in each class, the largest class first."""
+        """The number of examples in each class, the largest class first."""
         counts: Counter[str] = Counter()
         for prop in self.properties:
             counts.update(prop.statistics)
@@ -62,7 +62,7 @@ class Standing:
 
 
 def standings(grid: Grid, groups: Sequence[Sequence[int]] | None = None) -> list[Standing]:
-    """One for each group of properties; by default, one for each usable property."""
+    """A `Standing` for each group of properties, or by default for each usable property."""
     if groups is None:
         groups = [[prop] for prop in grid.usable]
     once = twice = 0
@@ -75,7 +75,10 @@ def standings(grid: Grid, groups: Sequence[Sequence[int]] | None = None) -> list
 
 
 def ranked(unranked: Sequence[Standing]) -> list[Standing]:
-    """By failed checks, since even a property that asserts nothing catches crashes."""
+    """Sort the best first: by kills, then by unique catches, then by all catches.
+
+    Kills count most, since even a property that asserts nothing catches crashes.
+    """
     return sorted(
         unranked,
         key=lambda standing: (
@@ -94,7 +97,11 @@ def guarded_and_only_run(grid: Grid, standing: Standing) -> tuple[list[Function]
 
 
 def fold(grid: Grid, most: int) -> list[list[int]]:
-    """The usable properties in groups, folding the largest tests until `most` groups are left."""
+    """Group the usable properties, to get down to `most` groups if possible.
+
+    A test's parametrised items become one group, starting with the test that has the most. Every
+    other property is a group of its own.
+    """
     items_by_test: dict[str, list[int]] = {}
     for prop in grid.usable:
         items_by_test.setdefault(without_parameters(grid.matrix.properties[prop].id), []).append(

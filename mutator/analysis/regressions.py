@@ -18,9 +18,10 @@ class Regressions(NamedTuple):
 
 
 def regressions(matrix: Matrix, baseline: Matrix) -> Regressions:
-    """Compares the mutants of this run, by id. It does not matter which property catches one.
+    """Find the mutants that newly survive, and those that are no longer caught.
 
-    So mutants that are gone or were left out change nothing, and nor do renamed properties.
+    Mutants are matched by id, and it does not matter which property catches one. So renaming a
+    property changes nothing, and nor do mutants that are gone or were left out of this run.
     """
     before = Grid(baseline)
     present = {prop.id for prop in matrix.properties}

@@ -24,7 +24,7 @@ def score(mutants: Iterable[Mutant]) -> Score:
 
 
 def survivors(matrix: Matrix) -> list[Mutant]:
-    """The most telling first: named ones, then those that ran, then those that nothing reached."""
+    """The surviving mutants: named ones first, then those that ran, then those never reached."""
     return sorted(
         (mutant for mutant in matrix.mutants if mutant.status in SURVIVING),
         key=lambda mutant: (not mutant.named, mutant.status == "not_reached"),

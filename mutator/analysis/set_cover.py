@@ -16,7 +16,11 @@ class Cover(NamedTuple):
 
 
 def smallest_cover(needs: Sequence[int], *, steps: int = SEARCH_STEPS) -> Cover:
-    """The smallest set that has a member in common with each of these non-empty sets."""
+    """Find the smallest set that shares a member with each of the non-empty bitsets in `needs`.
+
+    A need is the set of properties that catch one mutant, and a choice is one property. If the
+    search runs out of `steps`, the result is the best one so far and is not `exact`.
+    """
     forced = union(need for need in needs if need.bit_count() == 1)
     rest = sorted((need for need in needs if not need & forced), key=int.bit_count)
     meets = transpose([list(members(need)) for need in rest], union(rest).bit_length())
@@ -25,12 +29,13 @@ def smallest_cover(needs: Sequence[int], *, steps: int = SEARCH_STEPS) -> Cover:
 
 
 def _greedy(meets: Sequence[int]) -> int:
+    """Keep taking the choice that meets the most unmet needs. `meets` has each choice's needs."""
     chosen, unmet = 0, union(meets)
     queue = [(-met.bit_count(), choice) for choice, met in enumerate(meets)]
     heapify(queue)
     while unmet:
         queued_gain, choice = heappop(queue)
-        # Gains only fall, so a choice that keeps its promise is the best one.
+        # Gains only fall, so if this one's is unchanged since it was queued, it is the best.
         gain = (meets[choice] & unmet).bit_count()
         if gain == -queued_gain:
             chosen |= 1 << choice
@@ -41,7 +46,7 @@ def _greedy(meets: Sequence[int]) -> int:
 
 
 def _without_spares(chosen: int, needs: Sequence[int]) -> int:
-    """Later choices can make an earlier one needless."""
+    """Drop each choice whose needs are all met by the other choices."""
     for choice in members(chosen):
         others = chosen & ~(1 << choice)
         if all(need & others for need in needs):
@@ -50,8 +55,12 @@ def _without_spares(chosen: int, needs: Sequence[int]) -> int:
 
 
 def _search(needs: Sequence[int], meets: Sequence[int], best: int, steps: int) -> Cover:
-    """Branch on the unmet need with the fewest choices, and bound by needs that share none."""
-    overlapping: dict[int, int] = {}  # for a need, those that one of its choices meets too
+    """Look for a cover smaller than `best`, by branch and bound.
+
+    It branches on the unmet need with the fewest choices. Needs that share no choice take one
+    choice each, which gives the lower bound.
+    """
+    overlapping: dict[int, int] = {}  # for each need, the needs that share a choice with it
     stack = [(0, 0, bitset(range(len(needs))))]
     while stack and steps > 0:
         chosen, ruled_out, unmet = stack.pop()

@@ -1,6 +1,7 @@
-"""The suite as a whole: what is redundant among its properties and among its mutants.
+"""Finds the redundant properties and mutants of a test suite.
 
-All of it is conjecture from these mutants and examples, and needs a whole matrix.
+The findings hold only for these mutants and examples, and they need a whole matrix: one in which
+every property was tried on every mutant.
 """
 
 from collections.abc import Iterable
@@ -32,11 +33,11 @@ class Suite:
     implications: tuple[Implication, ...]
     alike_mutants: tuple[Ids, ...]  # groups that the same properties catch, the largest first
     dominators: tuple[Ids, ...]  # groups of alike mutants: catching one of each catches all
-    dominator_score: Score  # groups of dominators, against those and the survivors
+    dominator_score: Score  # the dominator groups, out of those groups plus the survivors
 
 
 def analyse_suite(grid: Grid) -> Suite | None:
-    """None unless the matrix is whole."""
+    """Compare the properties, and the mutants, with each other. None if the matrix is not whole."""
     matrix = grid.matrix
     if not is_whole(matrix):
         return None
@@ -66,7 +67,7 @@ def analyse_suite(grid: Grid) -> Suite | None:
 
 
 def unnoticed_bodies(matrix: Matrix) -> list[Mutant]:
-    """One surviving mutant for each function that ran, and whose whole body can go unnoticed."""
+    """For each function that ran, a surviving mutant that replaces its whole body, if any does."""
     return list(
         {
             (mutant.file, mutant.function): mutant
@@ -77,7 +78,7 @@ def unnoticed_bodies(matrix: Matrix) -> list[Mutant]:
 
 
 def _group(keyed: Iterable[tuple[int, int]]) -> dict[int, int]:
-    """For each non-empty set, the indices that have it."""
+    """Group (index, key) pairs into a bitset of indices for each key. Keys of 0 are left out."""
     groups: dict[int, int] = {}
     for index, key in keyed:
         if key:
@@ -86,12 +87,12 @@ def _group(keyed: Iterable[tuple[int, int]]) -> dict[int, int]:
 
 
 def _best_checker(grid: Grid, group: int) -> int:
-    """Of properties that catch the same mutants, the one that owes least to crashes."""
+    """Of properties that catch the same mutants, the one that kills the most by a failed check."""
     return max(members(group), key=lambda prop: grid.killed[prop].bit_count())
 
 
 def _dominating(grid: Grid, alike: dict[int, int]) -> list[int]:
-    """The sets of catchers that hold no other such set."""
+    """The hardest mutants' sets of catchers: those that contain no other mutant's set."""
     found, subsumed = [], 0
     for catchers in sorted(alike, key=int.bit_count):
         if not alike[catchers] & subsumed:

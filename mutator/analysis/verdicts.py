@@ -1,4 +1,4 @@
-"""From cells to conclusions: each mutant's status, and each property's verdict."""
+"""Works out each mutant's status and each property's verdict from the cells."""
 
 from msgspec.structs import replace
 
@@ -29,7 +29,7 @@ def conclude(matrix: Matrix) -> Matrix:
 
 
 def is_whole(matrix: Matrix) -> bool:
-    """Whether every property met every mutant, so that a kill that is not there is evidence."""
+    """Whether every property was tried on every mutant, so that a missing kill means something."""
     return (
         matrix.complete
         and not matrix.first_kill
@@ -85,7 +85,10 @@ def _conclude_property(grid: Grid, index: int, *, whole: bool) -> Property:
 
 
 def verdict_of(killed: int, caught: int, reached: int, *, whole: bool) -> Verdict | None:
-    """One kill shows that a property can fail. Every other verdict needs the whole matrix."""
+    """A property's verdict, from the sets of mutants that it killed, caught and reached.
+
+    One kill shows that it can fail. Any other verdict needs the whole matrix, or else is None.
+    """
     if killed:
         return "can_fail"
     if not whole:
