@@ -1,1 +1,1 @@
-"""One module a format: a Matrix goes in, text comes out."""
+"""The report formats. Each is a module whose `render` turns a Matrix into text."""

@@ -14,7 +14,7 @@ FILENAME = "matrix.csv"
 _HEAD = "mutant file line function operator status why removed added caught_by counterexample"
 _LONGEST_TEXT = 2000
 
-# Where a spreadsheet would start a formula. In many languages it splits cells at ";" as well.
+# Matches where a spreadsheet would start a formula. In many locales ";" also starts a new cell.
 _FORMULA = re.compile(r'(^|;)(?=[ "]*[-+=@\uff0d\uff0b\uff1d\uff20])')
 
 

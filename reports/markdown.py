@@ -1,7 +1,7 @@
-"""GitHub-flavoured Markdown that fits in a comment, and so in a job summary too.
+"""GitHub-flavoured Markdown, short enough for a pull request comment or a job summary.
 
-Users' text goes only into code spans and fences. Backslashes would not do: GitHub finds
-@mentions, links and emoji after it has removed them.
+Users' text goes only into code spans and fences. Escaping it with backslashes is not enough,
+because GitHub looks for @mentions, links and emoji after it has removed them.
 """
 
 import re
@@ -159,7 +159,7 @@ def _section(
     room: int = _LIST_BYTES,
     most: int = 400,
 ) -> str:
-    """As many of the items as fit in `room` bytes, and a line that says how many did not."""
+    """Write a section with as many items as fit in `room` bytes, and say how many were left out."""
     if not items:
         return ""
     shown = min(len(items), most)
@@ -196,7 +196,7 @@ def _table(head: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
 
 
 def _prose(sentence: str) -> str:
-    """A sentence that may hold users' text: all but plain words and numbers become code."""
+    """Escape a sentence that may hold users' text: all but plain words and numbers become code."""
     words = []
     for word in printable(clip(sentence, 600)).split():
         core = word.rstrip(".,:;")
@@ -212,5 +212,5 @@ def _code(text: str, most: int = 200) -> str:
 
 
 def _backticks(text: str, *, least: int) -> str:
-    """More of them than the text has in a row."""
+    """A run of backticks that is longer than any in the text, so that it can enclose the text."""
     return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", text))])

@@ -34,6 +34,8 @@ class Finding(NamedTuple):
 
 
 class Overview:
+    """The rows, names and findings of one matrix, each computed on first use."""
+
     def __init__(self, matrix: Matrix) -> None:
         self.matrix = matrix
         self.grid = Grid(matrix)
@@ -42,7 +44,7 @@ class Overview:
 
     @cached_property
     def rows(self) -> list[Standing]:
-        """In the suite's order, with parametrised items folded if there are many."""
+        """A row for each property, in order. In a large suite, parametrised items share a row."""
         return standings(self.grid, fold(self.grid, MOST_ROWS))
 
     @cached_property
@@ -51,7 +53,7 @@ class Overview:
 
     @cached_property
     def idle(self) -> list[Standing]:
-        """The rows that killed nothing, those not meant to be weak first."""
+        """The rows that killed nothing, with those marked `weak` last."""
         idle = (row for row in self.ranking if row.verdict not in ("can_fail", None))
         return sorted(idle, key=lambda row: row.weak)
 
@@ -80,7 +82,7 @@ class Overview:
         return f"{self._test_names[without_parameters(first)]}[{len(row.properties)} items]"
 
     def rows_for(self, mutants: int) -> list[Standing]:
-        """At most MOST_ROWS, in the suite's order: those that do most about these mutants."""
+        """The MOST_ROWS rows that kill, catch or reach most of these mutants, in suite order."""
         best = sorted(
             range(len(self.rows)),
             key=lambda index: [
@@ -112,7 +114,7 @@ class Overview:
         ]
 
     def function_rows(self) -> list[list[str]]:
-        """Name, caught and surviving mutants, for each function in the score, the worst first."""
+        """Each scored function's name and counts of caught and surviving mutants, worst first."""
         scores = {
             function: score(self.matrix.mutants[index] for index in members(mutants))
             for function, mutants in self.generated.items()

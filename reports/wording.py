@@ -111,7 +111,7 @@ def _shell_word(word: str) -> str:
 
 
 def short_names(property_ids: Iterable[str]) -> dict[str, str]:
-    """For each id, the shortest tail of it that no other id has."""
+    """For each id, the shortest ending of it that no other id has."""
     tails = {property_id: _tails(property_id) for property_id in property_ids}
     uses = Counter(tail for each in tails.values() for tail in each)
     return {
@@ -127,7 +127,7 @@ def _tails(property_id: str) -> list[str]:
 
 
 def function_names(functions: Iterable[Function]) -> dict[Function, str]:
-    """A function's name, with its file where the name alone would not do."""
+    """Each function's name, with its file if another function has the same name."""
     ids = {function: f"{function.file}::{function.name}" for function in functions}
     short = short_names(ids.values())
     return {function: short[full] for function, full in ids.items()}
@@ -147,7 +147,7 @@ def count(number: int, noun: str) -> str:
 
 
 def percent(share: float) -> str:
-    """Never rounded to none or to all."""
+    """Format a fraction as a percentage, without ever rounding it to 0% or 100%."""
     if 0 < share < 0.001:
         return "under 0.1%"
     return "over 99.9%" if 0.999 < share < 1 else f"{share:.1%}"
@@ -158,6 +158,7 @@ def duration(seconds: float) -> str:
 
 
 def some(names: Sequence[str], most: int) -> str:
+    """Join the first `most` names with commas, and say how many more there are."""
     more = f" and {len(names) - most:,} more" if len(names) > most else ""
     return ", ".join(names[:most]) + more
 
@@ -167,7 +168,7 @@ def arguments(values: Arguments) -> str:
 
 
 def changed_lines(mutant: Mutant) -> list[str]:
-    """The removed and added lines of its diff, without their common indentation."""
+    """The removed and added lines of a mutant's diff, without their common indentation."""
     changed, in_hunk = [], False
     lines = mutant.diff.replace("\r\n", "\n").split("\n")
     for line, following, third in zip(lines, [*lines[1:], ""], [*lines[2:], "", ""], strict=False):
@@ -189,7 +190,7 @@ def run_summary(matrix: Matrix) -> str:
 
 
 def caveats(matrix: Matrix) -> list[str]:
-    """Why this matrix tells less than a whole one."""
+    """A sentence for each way in which the matrix is partial."""
     found = []
     if matrix.first_kill:
         found.append(
@@ -250,7 +251,7 @@ def unusable_reason(prop: Property) -> str:
 
 
 def input_summary(standing: Standing, most: int) -> str:
-    """Its discards and statistics; empty if it has neither."""
+    """Summarise a property's discards and classes of examples. Empty if it has neither."""
     parts = []
     if standing.discards:
         inputs = count(standing.discards + standing.examples, "input")
@@ -277,7 +278,7 @@ def odds_sentence(odds: Odds, examples: int) -> str:
 
 
 def survivor_reason(mutant: Mutant, names: Mapping[str, str] | None = None) -> str:
-    """Why it lived. `names` are short names for properties."""
+    """Say why a mutant survived. `names` maps property ids to short names."""
     evidence = mutant.explanation or Explanation()
     match mutant.why or mutant.status:
         case "not_reached":
@@ -319,14 +320,14 @@ def survivor_lines(mutant: Mutant, names: Mapping[str, str]) -> list[str]:
 
 
 def catch_summary(cell: Cell, names: Mapping[str, str]) -> str:
-    """A catch in one short, printable line."""
+    """Say in one short, printable line how a property caught a mutant."""
     on = f" on {clip(arguments(cell.counterexample), 300)}" if cell.counterexample else ""
     failure = f": {clip(cell.failure.strip(), 200)}" if cell.failure else ""
     return printable(f"{clip(names[cell.property], 200)}: {cell.outcome}{on}{failure}")
 
 
 def status_reason(mutant: Mutant, names: Mapping[str, str] | None = None) -> str:
-    """What became of any mutant, in a sentence."""
+    """Say in a sentence why a mutant has its status."""
     if mutant.status in SURVIVING:
         return survivor_reason(mutant, names)
     fallback = "no property could pass or fail on it." if mutant.status == "error" else ""

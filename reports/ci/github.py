@@ -10,7 +10,7 @@ from .region import region
 
 FILENAME = "github.txt"
 
-MOST_ANNOTATIONS = 10  # of each level in one step; GitHub drops the rest without a word
+MOST_ANNOTATIONS = 10  # per level in one workflow step; GitHub silently drops the rest
 LONGEST_MESSAGE = 4096
 
 _DATA_ESCAPES = {"%": "%25", "\r": "%0D", "\n": "%0A"}
@@ -36,7 +36,7 @@ def render(matrix: Matrix) -> str:
 
 
 def _groups(mutants: Sequence[Mutant]) -> list[list[Mutant]]:
-    """When annotations run short, the survivors of one line share one."""
+    """Group the survivors into annotations: one each, or one per line if there are too many."""
     if len(mutants) <= MOST_ANNOTATIONS:
         return [[mutant] for mutant in mutants]
     by_place: dict[str, list[Mutant]] = {}

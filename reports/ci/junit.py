@@ -1,4 +1,4 @@
-"""JUnit XML: a suite for each file, and a test case for each mutant that fails if it survives."""
+"""JUnit XML: a suite for each file and a test case for each mutant. A survivor's case fails."""
 
 from collections.abc import Mapping
 from xml.etree.ElementTree import Element, SubElement, indent, tostring

@@ -1,4 +1,4 @@
-"""A mutant's place as CI tools count: lines and columns from 1, and an exclusive end."""
+"""A mutant's position as CI tools expect it: lines and columns from 1, and an exclusive end."""
 
 from typing import NamedTuple
 

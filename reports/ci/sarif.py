@@ -69,7 +69,7 @@ def _result(mutant: Mutant, names: Mapping[str, str]) -> dict[str, object]:
         "artifactLocation": {"uri": quote(mutant.file, errors="backslashreplace")},
         "region": dict(span),
     }
-    # The id outlives edits to other lines, and tells apart the mutants of one line.
+    # The id stays the same when other lines are edited, and differs among one line's mutants.
     fingerprint = hashlib.sha256(ascii(mutant.id).encode()).hexdigest()[:32]
     return {
         "ruleId": mutant.status,
@@ -83,7 +83,7 @@ def _result(mutant: Mutant, names: Mapping[str, str]) -> dict[str, object]:
 
 
 def _literal(message: str) -> str:
-    """In a message, "{0}" is a placeholder and "[text](target)" is a link."""
+    """Escape what SARIF would read as a placeholder, "{0}", or as a link, "[text](target)"."""
     if "](" in message:
         message = re.sub(r"[][\\]", r"\\\g<0>", message)
     return message.replace("{", "{{").replace("}", "}}")

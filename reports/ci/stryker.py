@@ -85,6 +85,6 @@ def _trial(grid: Grid, index: int, names: Mapping[str, str], test_ids: Sequence[
 
 
 def _position(lines: Sequence[str], line: int, column: int) -> dict[str, int]:
-    """The viewer is JavaScript, where a character past U+FFFF takes two columns."""
+    """A position in UTF-16 columns, as the viewer counts: a character past U+FFFF takes two."""
     before = lines[line - 1][: column - 1] if line <= len(lines) else ""
     return {"line": line, "column": column + sum(char > "\uffff" for char in before)}

@@ -1,4 +1,4 @@
-"""The report for people: one file that needs no network, with the matrix at its centre."""
+"""The HTML report: one interactive page that shows the matrix and needs no network."""
 
 import base64
 import hashlib
@@ -21,7 +21,7 @@ FILENAME = "report.html"
 
 _FOLDER = Path(__file__).parent
 _STYLES = ("theme", "page", "grid", "panel", "source", "print")
-# They share one scope, so each comes after those that it uses as it loads.
+# The scripts share one scope, so each must come after those that it uses while loading.
 _SCRIPTS = (
     *("dom", "model", "route", "axes", "table", "grid"),
     *("diff", "picture", "panel", "source", "main"),
@@ -69,7 +69,10 @@ def _environment() -> Environment:
 
 
 def _printable(value: object) -> object:
-    """Applied to whatever a template prints. Markup, a subclass of `str`, is ours already."""
+    """Escape unprintable characters in whatever a template prints.
+
+    Markup, a subclass of `str`, is left alone, since it is our own HTML.
+    """
     return wording.printable(value) if type(value) is str else value
 
 

@@ -1,6 +1,6 @@
-"""What the HTML report's script is told: the matrix, with its text already worded and printable.
+"""Builds the JSON that the page's script reads: the matrix, with its text ready to display.
 
-Mutants refer to properties and functions by their place in those lists.
+Mutants refer to properties and functions by their index in those lists.
 """
 
 import base64

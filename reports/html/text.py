@@ -1,4 +1,4 @@
-"""Users' text, cut into the pieces that the HTML report shows."""
+"""Prepares users' text for the HTML report: blocks of lines, diffs and links."""
 
 import re
 from urllib.parse import urlencode
@@ -17,12 +17,12 @@ def block(text: str) -> str:
 
 
 def link_key(identifier: str) -> str:
-    """An id as links know it. A URL can carry any character but a lone surrogate."""
+    """An id as it appears in links. Lone surrogates are escaped, since a URL cannot hold them."""
     return identifier.encode(errors="backslashreplace").decode()
 
 
 def fragment(**fields: str) -> str:
-    """A link within the page, as html_route.js reads it."""
+    """A link within the page, in the form that scripts/route.js reads."""
     return "#" + urlencode({name: link_key(value) for name, value in fields.items()})
 
 

@@ -1,4 +1,4 @@
-"""The terminal report. Long sections are cut, and the score comes last, where the eye lands."""
+"""The terminal report. Long sections are cut, and the score comes last so it stays on screen."""
 
 from mutator.analysis.score import score, survivors
 from mutator.matrix import Cell, Matrix, Mutant
@@ -150,7 +150,7 @@ def _unscored(page: Page, view: Overview) -> None:
 
 def _short_note(mutant: Mutant) -> str:
     if mutant.status == "broke_import":
-        return mutant.note.strip().rpartition("\n")[2]  # a traceback ends with its point
+        return mutant.note.strip().rpartition("\n")[2]  # a traceback's last line is the error
     return " ".join(mutant.note.split()) or wording.status_reason(mutant)
 
 

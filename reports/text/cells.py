@@ -1,4 +1,4 @@
-"""A cell or a survivor's explanation, written on a terminal page."""
+"""Writes a cell, or the reason for a mutant's status, on a terminal page."""
 
 from mutator.matrix import Cell, Mutant
 
@@ -12,7 +12,7 @@ def cell_title(name: str, cell: Cell) -> str:
 
 
 def write_cell(page: Page, view: Overview, cell: Cell, *, indent: int, most: int) -> None:
-    """Its counterexample and what failed, each in at most `most` lines."""
+    """Write a cell's counterexample and its failure, each in at most `most` lines."""
     for name, value in cell.counterexample.items():
         page.say(f"{name} = {value}", indent=indent, most=most)
     if cell.failure:
@@ -25,7 +25,7 @@ def write_cell(page: Page, view: Overview, cell: Cell, *, indent: int, most: int
 
 
 def write_reason(page: Page, view: Overview, mutant: Mutant, *, indent: int, most: int) -> None:
-    """Why a mutant has its status, with the kill or the witness that was found for a survivor."""
+    """Write why a mutant has its status, and any evidence that `explain` found for a survivor."""
     page.block(wording.status_reason(mutant, view.names), indent=indent, most=most)
     if mutant.explanation is None:
         return

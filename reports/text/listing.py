@@ -10,7 +10,7 @@ _LEAST_ABOUT = 24  # columns, even if that makes the line too long
 
 
 def list_mutants(mutations: Sequence[Mutation], *, width: int = 100) -> str:
-    """Ids and places are never cut, so that they can be copied; descriptions are."""
+    """List the mutants. Only descriptions are cut to fit, so that ids and places can be copied."""
     ids = [printable(mutation.id) for mutation in mutations]
     places = [printable(f"{m.edits[0].file}:{m.edits[0].site.line}") for m in mutations]
     # One very long name must not push every line to the right.

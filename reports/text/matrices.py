@@ -79,7 +79,7 @@ def function_table(page: Page, view: Overview, *, skip: int = 0) -> None:
 def _blocks(
     page: Page, view: Overview, columns: Sequence[_Column], total: str, *, left: bool
 ) -> int:
-    """Writes as many columns as the blocks hold, and returns how many that was."""
+    """Write the columns as a few tables, one under another. Return how many columns were shown."""
     many_rows = len(view.rows) > MOST_ROWS
     blocks = _split(page, view, columns)[: _MOST_BLOCKS // 2 if many_rows else _MOST_BLOCKS]
     for block in blocks:
@@ -97,7 +97,7 @@ def _blocks(
 
 
 def _split(page: Page, view: Overview, columns: Sequence[_Column]) -> list[list[_Column]]:
-    """Blocks of columns that fit the page. To keep them all in one, long names give way."""
+    """Split the columns into tables that fit the page, or keep one if shorter names make it fit."""
     widths = [
         GAP + column_width([*_head(column.title), *map(column.cell, view.rows), column.total])
         for column in columns[: page.width * _MOST_BLOCKS // GAP]  # no more could ever fit
@@ -135,7 +135,7 @@ def _block(
 
 
 def _head(title: str) -> list[str]:
-    """A name over several short lines, broken after its punctuation."""
+    """Break a column's title into short lines, after its punctuation."""
     lines = [""]
     for word in _HEAD_WORD.findall(title):
         if lines[-1].strip("_") and len(lines[-1] + word) > _HEAD_WIDTH:

@@ -46,7 +46,7 @@ class Page:
         self._lines.append("=" * min(cell_len(printable(title)), self.width))
 
     def say(self, text: str, *, indent: int = 0, style: Style = "plain", most: int = 40) -> None:
-        """A paragraph of at most `most` lines. If it is indented, its later lines hang."""
+        """Write a paragraph, wrapped and cut to `most` lines. If indented, later lines hang."""
         hang = 2 if indent else 0
         room = max(self.width - indent, NARROWEST)
         visible = text[: room * most + 1]  # it may be megabytes long
@@ -58,7 +58,10 @@ class Page:
         self._lines += [" " * indent + self._paint(line, style) for line in lines]
 
     def block(self, text: str, *, indent: int, most: int) -> None:
-        """Text with lines of its own. If it is cut, both ends stay: errors end with their point."""
+        """Write text that has its own line breaks.
+
+        If it is too long the middle is cut, since the last lines of an error matter most.
+        """
         lines = printable_lines(text)
         if len(lines) > most + 1:
             head = most // 3
@@ -67,7 +70,7 @@ class Page:
             self.say(line, indent=indent, most=max(most // 2, 3))
 
     def diff(self, lines: Sequence[str], *, indent: int, most: int) -> None:
-        """Changed lines, cut so that some of both the old and the new ones stay."""
+        """Write changed lines. If they are cut, some removed and some added ones both stay."""
         added = sum(line.startswith("+") for line in lines)
         left = {"-": most - min(added, most // 2), "+": most - min(len(lines) - added, most // 2)}
         shown = 0
@@ -80,20 +83,23 @@ class Page:
             self.say(f"... ({count(len(lines) - shown, 'changed line')} cut)", indent=indent)
 
     def verbatim(self, text: str, *, indent: int = 0, is_diff: bool = False) -> None:
-        """Never wrapped, so that it can be pasted."""
+        """Write text without wrapping it, so that it can be pasted."""
         for line in printable_lines(text):
             style = _DIFF_STYLES.get(line[:1], "plain") if is_diff else "plain"
             self._lines.append(" " * indent * bool(line) + self._paint(line, style))
 
     def more(self, total: int, shown: int, noun: str, where: str, *, indent: int = 0) -> None:
-        """Says what a section left out, if anything."""
+        """Write how many items a section left out and where to find them, if it left out any."""
         if total > shown:
             self.say(f"... and {count(total - shown, f'more {noun}')}: {where}", indent=indent)
 
     def table(
         self, head: Sequence[Sequence[str]], rows: Sequence[Sequence[str]], *, left: int = 1
     ) -> None:
-        """The first column gives way if room is short. Columns after `left` align right."""
+        """Write a table, shortening the first column if the page is too narrow.
+
+        The first `left` columns align left, and the others right.
+        """
         cells = [[printable(clip(cell, 500)) for cell in row] for row in (*head, *rows)]
         widths = [column_width(column) for column in zip(*cells, strict=True)]
         room = self.width - sum(widths[1:]) - GAP * (len(widths) - 1)
@@ -119,7 +125,10 @@ def column_width(cells: Iterable[str]) -> int:
 
 
 def _wrap(text: str, room: int, hang: int) -> list[str]:
-    """Like `textwrap.wrap`, but by the columns that characters take on a terminal."""
+    """Wrap text by its width on a terminal, indenting the lines after the first by `hang`.
+
+    `textwrap` does not know wide characters, and Rich has no hanging indent.
+    """
     if cell_len(text) <= room:
         return [text]
     pieces = [piece for word in text.split(" ") for piece in chop_cells(word, room - hang) or [""]]
@@ -133,7 +142,7 @@ def _wrap(text: str, room: int, hang: int) -> list[str]:
 
 
 def _elide(name: str, room: int) -> str:
-    """Keeps both ends, since tests of one family differ at the end."""
+    """Shorten a name by cutting its middle, since related tests often differ only at the end."""
     if cell_len(name) <= room:
         return name
     head = chop_cells(name, (room - 2) // 2)[0]

@@ -1,4 +1,4 @@
-"""A counterexample's picture in the terminal: the one step where original and mutant part."""
+"""Draws a counterexample in the terminal, at the first step where original and mutant differ."""
 
 from collections.abc import Mapping
 from itertools import groupby, zip_longest
@@ -16,7 +16,7 @@ _GUTTER = 4
 def draw(
     page: Page, picture: Picture, drawings: Mapping[str, str], *, indent: int, most: int
 ) -> None:
-    """At most `most` rows of it; side by side where the page is wide enough."""
+    """Draw at most `most` rows of the picture, side by side if the page is wide enough."""
     if not picture.original and not picture.mutant:
         return
     differs_at = _first_difference(picture, drawings)
@@ -53,7 +53,7 @@ def _first_difference(picture: Picture, drawings: Mapping[str, str]) -> int | No
 
 
 def _condense(rows: list[tuple[str, str]], most: int) -> list[tuple[str, str]]:
-    """Drops repeated rows if it is too tall, and then those far from the first difference."""
+    """Shorten a tall drawing: drop repeated rows, and then those far from the first difference."""
     if len(rows) <= most:
         return rows
     kept: list[tuple[str, str]] = []

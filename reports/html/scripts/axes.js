@@ -24,7 +24,7 @@ const MUTANT_KINDS = {
   caught: isCaught,
 };
 
-/** A test of whether a text holds every word that was typed. */
+/** Returns a function that tells whether a text holds every word typed into the input. */
 function matcher(input) {
   const words = input.value.toLowerCase().split(/\s+/);
   return (text) => words.every((word) => text.toLowerCase().includes(word));
@@ -56,7 +56,7 @@ function killsAmong(chosen) {
   return kills;
 }
 
-/** Properties that reach none of these mutants come last. */
+/** Orders properties by their kills. Those that reach none of these mutants come last. */
 function byKills(kills, chosen) {
   const reaches = properties.map((property) =>
     chosen.some((mutant) => outcomeOf(property, mutant) !== "absent"),
@@ -73,14 +73,14 @@ function columnsOf(chosen, grouping) {
   return groups.map((group) => ({ name: functionName(group[0]), mutants: group }));
 }
 
-/** A generated mutant's id is too long for a heading, and mostly repeats its neighbour's. */
+/** A column's heading. A generated mutant's id is too long, so it gets its line and operator. */
 function columnName(mutant, grouping) {
   if (mutant.named) return mutant.name;
   const place = grouping === "none" ? `${functionName(mutant)}:${mutant.line}` : mutant.line;
   return `${place} ${mutant.operator}`;
 }
 
-/** An order or a filter that goes by the results would give a quiz's answers away. */
+/** Disables the orders and filters that depend on results, which would give a quiz away. */
 function lockSpoilingOptions(locked) {
   for (const option of byId("controls").querySelectorAll("option.spoiler")) {
     option.disabled = locked;

@@ -3,7 +3,7 @@
 const tokens = (text) => text.match(/\w+|[^\w]/gu) ?? [];
 const marked = (text) => text !== "" && element("mark", {}, text);
 
-/** A line of code, with the stretch marked that the other line does not share. */
+/** Highlights the part of a line of code that differs from the other line. */
 function markChange(line, other) {
   const [ours, theirs] = [tokens(line), tokens(other)];
   const shorter = Math.min(ours.length, theirs.length);
@@ -16,7 +16,7 @@ function markChange(line, other) {
   return [piece(0, start), marked(piece(start, stop)), piece(stop)];
 }
 
-/** A line of a drawing, compared word by word if the words line up, or else place by place. */
+/** Highlights where a drawing's line differs: by word if the words line up, else by character. */
 function markPlaces(line, other) {
   const aligned = tokens(line).length === tokens(other).length;
   const [ours, theirs] = [line, other].map((text) => (aligned ? tokens(text) : [...text]));

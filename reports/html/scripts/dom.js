@@ -2,7 +2,10 @@
 
 const byId = (id) => document.getElementById(id);
 
-/** Attributes and children that are null, undefined or false are left out; arrays are spread. */
+/**
+ * Builds an element. Attributes and children that are null, undefined or false are left out, and
+ * arrays are spread.
+ */
 function element(tag, attributes = {}, ...children) {
   const node = document.createElement(tag);
   for (const [name, value] of Object.entries(attributes)) {

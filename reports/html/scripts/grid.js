@@ -9,7 +9,7 @@ const gridBox = byId("grid");
 const cursor = { row: 0, column: 0 };
 let axes, sizes, builtWindow;
 
-/** After a change to the controls, the quiz or the space that there is. */
+/** Lays the matrix out again, after the controls, the quiz mode or the window's size changed. */
 function layOutGrid() {
   axes = chooseAxes();
   const rem = parseFloat(getComputedStyle(document.documentElement).fontSize);
@@ -128,7 +128,7 @@ function onGridKey(event) {
   event.preventDefault();
 }
 
-/** A cell gets its address and its tooltip only as it is pointed at or clicked. */
+/** Gives a cell its link and tooltip, which is put off until it is pointed at or clicked. */
 function linkCell({ target }) {
   const [row, column] = positionOf(target);
   const [property, mutant] = [axes.rows[row], axes.columns[column]?.mutant];
@@ -138,7 +138,7 @@ function linkCell({ target }) {
   link.title = `${property.name}\n${mutant.name}\n${link.ariaLabel}`;
 }
 
-/** A function's total has no details of its own: it opens into that function's mutants. */
+/** Handles a click. A function's total has no details, so it expands into its mutants. */
 function onGridClick(event) {
   const [row, total] = positionOf(event.target);
   const group = axes.columns[total]?.mutants;
@@ -150,9 +150,9 @@ function onGridClick(event) {
   moveCursor(row, column);
 }
 
-// Paper.
+// Printing.
 
-/** Paper does not scroll, so the columns go into as many tables as they need. */
+/** Lays the matrix out for printing, with the columns split over as many tables as they need. */
 function printGrid() {
   const paper = measure(axes, PRINTED.rem, PRINTED.width);
   const across = Math.floor((PRINTED.width - paper.names - paper.margin) / paper.column);

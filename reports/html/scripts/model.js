@@ -13,7 +13,7 @@ mutants.forEach((mutant, index) => (mutant.index = index));
 const propertyByKey = new Map(properties.map((property) => [property.key, property]));
 const mutantByKey = new Map(mutants.map((mutant) => [mutant.key, mutant]));
 
-// Each has a sign of its own, so that colour is never the only difference.
+// Each outcome has a sign of its own, so that colour is never the only difference.
 const OUTCOMES = {
   killed: { sign: "✕", word: "killed", means: "The property's check failed." },
   crashed: { sign: "!", word: "crashed", means: "It raised or died. No check was needed." },

@@ -1,4 +1,4 @@
-// What is open lives in the address, so every cell has a link and the Back button works.
+// Keeps the open view and cell in the URL, so that every cell has a link and Back works.
 
 const VIEWS = ["matrix", "properties", "suite", "survivors", "source"];
 
@@ -24,7 +24,7 @@ function readRoute() {
   else if (route.property && route.mutant) reveal(route.property, route.mutant);
 }
 
-/** The view and the quiz stay as they are unless they are given. */
+/** A link to a mutant, a property or their cell. It keeps the view and quiz mode by default. */
 function linkTo({ view = route.view, quiz = route.quiz, mutant, property } = {}) {
   const fields = new URLSearchParams({ view });
   if (mutant) fields.set("mutant", mutant.key);

@@ -1,4 +1,4 @@
-// The source, with a sign for each mutant beside its line and the telling ones written out below.
+// The source view: a sign beside a line for each of its mutants, and selected ones in full below.
 
 const sourceFile = byId("source-file");
 const sourceShown = byId("source-shown");
@@ -33,7 +33,7 @@ function drawSource() {
   fill(listing, rows);
 }
 
-/** Turn to the open mutant. The listing is built anew, so it takes the focus that its link had. */
+/** Shows the open mutant's source. This rebuilds the listing, so focus inside it is restored. */
 function showMutantInSource() {
   const hadFocus = listing.contains(document.activeElement);
   if (data.sources.some(({ file }) => file === route.mutant?.file)) {

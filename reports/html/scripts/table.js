@@ -1,11 +1,11 @@
-// A window on the matrix, as a table. Blank space stands for the rows and columns outside it.
+// Builds the visible part of the matrix as a table. Blank space stands in for the rest.
 //
 // Row -1 holds the mutants' names, and column -1 the properties'.
 
 const cellId = (row, column) => `cell_${row}_${column}`;
 const positionOf = (node) => node?.closest("[id^=cell_]")?.id.split("_").slice(1).map(Number) ?? [];
 
-/** Sizes in pixels. Few columns get roomy cells, for slides. */
+/** Works out the table's sizes in pixels. With few columns the cells are larger, to suit slides. */
 function measure({ rows, columns, grouping }, rem, width) {
   const character = 0.49 * rem;
   const longest = (items, most) =>
@@ -22,7 +22,7 @@ function measure({ rows, columns, grouping }, rem, width) {
   };
 }
 
-/** `shown` has the indices of the rows and columns to build. `spaced` keeps room for the rest. */
+/** Builds the rows and columns whose indices are in `shown`. `spaced` keeps room for the rest. */
 function buildTable(axes, sizes, shown, spaced) {
   const around = (indices, all, size) =>
     spaced ? [indices[0] * size, (all.length - indices.at(-1) - 1) * size] : [0, 0];
@@ -146,7 +146,7 @@ function bodyRow(axes, row, shown) {
   );
 }
 
-/** Copied, since that is quicker than building thousands. `linkCell` fills in the rest. */
+/** A link for each outcome, to clone: faster than building thousands. `linkCell` completes it. */
 const OUTCOME_LINKS = Object.fromEntries(
   Object.entries(OUTCOMES).map(([outcome, { sign, word }]) => [
     outcome,
