@@ -56,4 +56,4 @@ def _outcomes(grid: Grid, index: int) -> list[str]:
 
 
 def _text(text: str) -> str:
-    return _FORMULA.sub(r"\1'", wording.printable(wording.clip(text, _LONGEST_TEXT)))
+    return _FORMULA.sub(r"\1'", wording.excerpt(text, _LONGEST_TEXT))

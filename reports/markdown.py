@@ -16,7 +16,7 @@ from mutator.matrix import Matrix, Mutant
 
 from . import wording
 from .summary import MOST_ROWS, PASSED, RANKING_HEAD, RANKING_KEY, Overview
-from .wording import clip, printable
+from .wording import excerpt
 
 FILENAME = "report.md"
 
@@ -198,14 +198,14 @@ def _table(head: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
 def _prose(sentence: str) -> str:
     """Escape a sentence that may hold users' text: all but plain words and numbers become code."""
     words = []
-    for word in printable(clip(sentence, 600)).split():
+    for word in excerpt(sentence, 600).split():
         core = word.rstrip(".,:;")
         words.append(word if _PLAIN_WORD.fullmatch(core) else _code(core) + word[len(core) :])
     return _LIST_NUMBER.sub(r"\1\\", " ".join(words))
 
 
 def _code(text: str, most: int = 200) -> str:
-    text = printable(clip(text, most))
+    text = excerpt(text, most)
     ticks = _backticks(text, least=1)
     padding = " " * (text != text.strip("` "))
     return f"{ticks}{padding}{text}{padding}{ticks}" if text else ""

@@ -89,6 +89,11 @@ def clip(text: str, most: int) -> str:
     return text if len(text) <= most else text[: max(most - 3, 1)] + "..."
 
 
+def excerpt(text: str, most: int) -> str:
+    """Cut the text to `most` characters, and then make it printable."""
+    return printable(clip(text, most))
+
+
 def command(name: str, *arguments: str) -> str:
     """A `mutator` command that is safe to print and to paste into a shell."""
     end_of_options = ["--"] if any(argument.startswith("-") for argument in arguments) else []
@@ -316,7 +321,7 @@ def survivor_lines(mutant: Mutant, names: Mapping[str, str]) -> list[str]:
         lines.append(f"counterexample: {arguments(evidence.kill.counterexample)}")
     if witness := evidence.witness:
         lines += [witness.call, f"original: {witness.original}", f"mutant: {witness.mutant}"]
-    return [printable(clip(line, 300)) for line in lines]
+    return [excerpt(line, 300) for line in lines]
 
 
 def catch_summary(cell: Cell, names: Mapping[str, str]) -> str:
@@ -333,6 +338,11 @@ def status_reason(mutant: Mutant, names: Mapping[str, str] | None = None) -> str
     fallback = "no property could pass or fail on it." if mutant.status == "error" else ""
     note = mutant.note or fallback
     return STATUS[mutant.status].capitalize() + (f": {note}" if note else ".")
+
+
+def status_summary(mutant: Mutant, names: Mapping[str, str]) -> str:
+    """`status_reason` as one printable line of limited length."""
+    return excerpt(status_reason(mutant, names), 1000)
 
 
 # The suite.

@@ -46,7 +46,7 @@ def _case(grid: Grid, index: int, names: Mapping[str, str]) -> Element:
         line=str(mutant.line),
         time="0",
     )
-    message = printable(wording.clip(wording.status_reason(mutant, names), 1000))
+    message = wording.status_summary(mutant, names)
     if mutant.status in CAUGHT:
         catches = [
             wording.catch_summary(cell, names) for cell in grid.catches(index)[:_MOST_CATCHES]

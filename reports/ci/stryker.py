@@ -77,7 +77,7 @@ def _trial(grid: Grid, index: int, names: Mapping[str, str], test_ids: Sequence[
     return {
         "statusReason": wording.catch_summary(catches[0], names)
         if catches
-        else wording.printable(wording.clip(wording.status_reason(mutant, names), 1000)),
+        else wording.status_summary(mutant, names),
         "killedBy": [test_ids[prop] for prop in members(grid.catchers[index])],
         "coveredBy": covered_by,
         "testsCompleted": len(covered_by),

@@ -7,7 +7,7 @@ import rich.style
 from rich.cells import cell_len, chop_cells
 from tabulate import tabulate
 
-from ..wording import clip, count, log_safe, printable, printable_lines
+from ..wording import count, excerpt, log_safe, printable, printable_lines
 
 Style = Literal["plain", "bold", "dim", "red", "green", "yellow"]
 
@@ -100,7 +100,7 @@ class Page:
 
         The first `left` columns align left, and the others right.
         """
-        cells = [[printable(clip(cell, 500)) for cell in row] for row in (*head, *rows)]
+        cells = [[excerpt(cell, 500) for cell in row] for row in (*head, *rows)]
         widths = [column_width(column) for column in zip(*cells, strict=True)]
         room = self.width - sum(widths[1:]) - GAP * (len(widths) - 1)
         widths[0] = min(widths[0], max(room, NARROWEST))

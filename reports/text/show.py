@@ -12,6 +12,7 @@ from mutator.matrix import CATCHES, Cell, Matrix, Mutant, Picture
 from .. import wording
 from ..summary import Overview
 from .cells import cell_title, write_cell, write_reason
+from .matrices import EVERYTHING
 from .page import Page
 from .pictures import draw
 
@@ -182,7 +183,7 @@ def _counterexamples(page: Page, view: Overview, prop: int, standing: Standing) 
         page.say(cell_title(cell.mutant, cell), style="bold")
         write_cell(page, view, cell, indent=2, most=12)
     page.gap()
-    page.more(len(mutants), _MOST_COUNTEREXAMPLES, "mutant", "see the html or csv report")
+    page.more(len(mutants), _MOST_COUNTEREXAMPLES, "mutant", EVERYTHING)
 
 
 def _others_of(member: str, groups: Sequence[Sequence[str]]) -> list[str]:
