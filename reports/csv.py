@@ -8,6 +8,7 @@ from mutator.analysis.index import Grid
 from mutator.matrix import Matrix
 
 from . import wording
+from .escaping import excerpt, log_safe
 
 FILENAME = "matrix.csv"
 
@@ -25,7 +26,7 @@ def render(matrix: Matrix) -> str:
     writer.writerow([*_HEAD.split(), *(_text(prop.id) for prop in matrix.properties)])
     for index in range(len(matrix.mutants)):
         writer.writerow([*map(_text, _facts(grid, index)), *_outcomes(grid, index)])
-    return wording.log_safe(output.getvalue())
+    return log_safe(output.getvalue())
 
 
 def _facts(grid: Grid, index: int) -> list[str]:
@@ -56,4 +57,4 @@ def _outcomes(grid: Grid, index: int) -> list[str]:
 
 
 def _text(text: str) -> str:
-    return _FORMULA.sub(r"\1'", wording.excerpt(text, _LONGEST_TEXT))
+    return _FORMULA.sub(r"\1'", excerpt(text, _LONGEST_TEXT))

@@ -15,8 +15,8 @@ from mutator.analysis.score import score, survivors
 from mutator.matrix import Matrix, Mutant
 
 from . import wording
+from .escaping import excerpt, log_safe
 from .summary import MOST_ROWS, PASSED, RANKING_HEAD, RANKING_KEY, Overview
-from .wording import excerpt
 
 FILENAME = "report.md"
 
@@ -51,7 +51,7 @@ def render(matrix: Matrix) -> str:
         noun="survivor",
         room=MOST_BYTES - len(head.encode()) - len("\n\n\n"),
     )
-    return wording.log_safe(_join(head, rest)) + "\n"
+    return log_safe(_join(head, rest)) + "\n"
 
 
 def _problems(view: Overview) -> str:
@@ -143,7 +143,7 @@ def _suite(view: Overview) -> str:
 
 def _survivor(view: Overview, mutant: Mutant) -> str:
     reason, *details = wording.survivor_lines(mutant, view.names)
-    code = wording.log_safe("\n".join(details))
+    code = log_safe("\n".join(details))
     fence = _backticks(code, least=3)
     return _join(
         f"{_code(mutant.id)} at {_code(wording.place(mutant))}. {_prose(reason)}",

@@ -1,12 +1,11 @@
-"""The sentences that every format shares, and the means to keep users' text harmless.
+"""The names, numbers and sentences that every format shares.
 
-Conclusions are worded as evidence, never as proof. Sentences hold users' text as it is:
-a format passes them through `printable`, and then through its own escaping.
+Conclusions are worded as evidence, never as proof. Unless a function says that its result is
+printable, it leaves users' text as it is. A format must pass that through `printable`, and then
+through its own escaping.
 """
 
-import json
 import re
-import shlex
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
@@ -27,6 +26,9 @@ from mutator.matrix import (
     Status,
     Verdict,
 )
+
+from .escaping import clip, excerpt, shell_word
+from .escaping import printable as printable  # formats in other packages import it from here
 
 STATUS: dict[Status, str] = {
     "killed": "killed",
@@ -56,60 +58,17 @@ _UNUSABLE = {
     None: "is unusable",
 }
 
-# GitHub's runner obeys a line that starts with "::", and "##[" anywhere in a line.
-_COMMAND_LINE = re.compile(r"^([^\S\n]*)::", re.MULTILINE)
-
-
-# Users' text.
-
-
-def printable(text: str) -> str:
-    """One line, with control, bidi and other unprintable characters as Python escapes."""
-    if not text.isprintable():
-        text = "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
-    return text.replace("##[", r"##\x5b")
-
-
-def printable_lines(text: str) -> list[str]:
-    lines = text.replace("\r\n", "\n").removesuffix("\n").split("\n")
-    return [printable(line.expandtabs(4)) for line in lines]
-
-
-def log_safe(report: str) -> str:
-    """A finished report, with no line that a GitHub log would take for a workflow command."""
-    return _COMMAND_LINE.sub(r"\1\\x3a:", report)
-
-
-def log_safe_json(document: object) -> str:
-    """ASCII only and on one line, and with the same content when it is read back."""
-    return json.dumps(document, separators=(",", ":")).replace("##[", r"##\u005b") + "\n"
-
-
-def clip(text: str, most: int) -> str:
-    return text if len(text) <= most else text[: max(most - 3, 1)] + "..."
-
-
-def excerpt(text: str, most: int) -> str:
-    """Cut the text to `most` characters, and then make it printable."""
-    return printable(clip(text, most))
+# Commands.
 
 
 def command(name: str, *arguments: str) -> str:
     """A `mutator` command that is safe to print and to paste into a shell."""
     end_of_options = ["--"] if any(argument.startswith("-") for argument in arguments) else []
-    return " ".join(["mutator", name, *end_of_options, *map(_shell_word, arguments)])
+    return " ".join(["mutator", name, *end_of_options, *map(shell_word, arguments)])
 
 
 def replay_command(mutant_id: str, property_id: str) -> str:
     return command("replay", mutant_id, property_id)
-
-
-def _shell_word(word: str) -> str:
-    if word.isprintable():
-        return shlex.quote(word).replace("##[", "##''[")
-    octets = word.encode(errors="backslashreplace")
-    spelt = (chr(octet) if bytes([octet]).isalnum() else f"\\x{octet:02x}" for octet in octets)
-    return f"$'{''.join(spelt)}'"
 
 
 # Names.

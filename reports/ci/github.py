@@ -6,6 +6,7 @@ from mutator.analysis.score import survivors
 from mutator.matrix import Matrix, Mutant
 
 from .. import wording
+from ..escaping import clip, printable
 from .region import region
 
 FILENAME = "github.txt"
@@ -58,15 +59,15 @@ def _annotation(level: str, group: Sequence[Mutant], names: Mapping[str, str]) -
     lines = [
         line
         for mutant in group
-        for line in ("", wording.printable(mutant.id), *wording.survivor_lines(mutant, names))
+        for line in ("", printable(mutant.id), *wording.survivor_lines(mutant, names))
     ]
     return _command(level, properties, lines[1:])
 
 
 def _command(level: str, properties: Mapping[str, object], lines: Sequence[str]) -> str:
     settings = ",".join(
-        f"{name}={wording.printable(str(value)).translate(_IN_PROPERTY)}"
+        f"{name}={printable(str(value)).translate(_IN_PROPERTY)}"
         for name, value in properties.items()
     )
-    message = wording.clip("\n".join(lines), LONGEST_MESSAGE).translate(_IN_MESSAGE)
+    message = clip("\n".join(lines), LONGEST_MESSAGE).translate(_IN_MESSAGE)
     return f"::{level} {settings}::{message}\n"

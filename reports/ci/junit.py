@@ -1,4 +1,7 @@
-"""JUnit XML: a suite for each file and a test case for each mutant. A survivor's case fails."""
+"""JUnit XML: a suite for each file and a test case for each mutant. A survivor's case fails.
+
+Users' text goes through `printable`, which also escapes every character that XML 1.0 forbids.
+"""
 
 from collections.abc import Mapping
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
@@ -8,7 +11,7 @@ from mutator.analysis.score import CAUGHT, SURVIVING
 from mutator.matrix import Matrix
 
 from .. import wording
-from ..wording import printable  # it also escapes every character that XML 1.0 forbids
+from ..escaping import log_safe, printable
 
 FILENAME = "junit.xml"
 
@@ -32,7 +35,7 @@ def render(matrix: Matrix) -> str:
         element.set("time", "0")
     indent(root)
     xml = tostring(root, encoding="unicode")
-    return wording.log_safe(f'<?xml version="1.0" encoding="utf-8"?>\n{xml}\n')
+    return log_safe(f'<?xml version="1.0" encoding="utf-8"?>\n{xml}\n')
 
 
 def _case(grid: Grid, index: int, names: Mapping[str, str]) -> Element:

@@ -9,6 +9,7 @@ from mutator.analysis.score import SURVIVING, survivors
 from mutator.matrix import Matrix, Mutant, Status
 
 from .. import wording
+from ..escaping import log_safe_json, printable
 from .region import region
 
 FILENAME = "mutator.sarif"
@@ -48,7 +49,7 @@ def render(matrix: Matrix) -> str:
         "results": [_result(mutant, names) for mutant in alive[:MOST_RESULTS]],
     }
     schema = "https://json.schemastore.org/sarif-2.1.0.json"
-    return wording.log_safe_json({"$schema": schema, "version": "2.1.0", "runs": [run]})
+    return log_safe_json({"$schema": schema, "version": "2.1.0", "runs": [run]})
 
 
 def _rule(status: Status) -> dict[str, object]:
@@ -75,7 +76,7 @@ def _result(mutant: Mutant, names: Mapping[str, str]) -> dict[str, object]:
         "ruleId": mutant.status,
         "ruleIndex": SURVIVING.index(mutant.status),
         "level": "error" if mutant.named else "warning",
-        "message": {"text": _literal("\n".join([reason, *details, wording.printable(mutant.id)]))},
+        "message": {"text": _literal("\n".join([reason, *details, printable(mutant.id)]))},
         "locations": [{"physicalLocation": location}],
         "partialFingerprints": {"primaryLocationLineHash": fingerprint},
         "properties": {"mutant": mutant.id},

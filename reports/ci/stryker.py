@@ -7,6 +7,7 @@ from mutator.analysis.index import Grid
 from mutator.matrix import Matrix, Status
 
 from .. import wording
+from ..escaping import log_safe_json
 from .region import region
 
 FILENAME = "stryker.json"
@@ -41,7 +42,7 @@ def render(matrix: Matrix) -> str:
         prop = matrix.properties[index]
         file, _, name = prop.id.partition("::")
         tests.setdefault(file, []).append({"id": test_ids[index], "name": name or prop.id})
-    return wording.log_safe_json(
+    return log_safe_json(
         {
             "schemaVersion": "2",
             "thresholds": {"high": 80, "low": 60},

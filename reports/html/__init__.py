@@ -14,6 +14,7 @@ from mutator.analysis.verdicts import is_whole
 from mutator.matrix import Matrix
 
 from .. import wording
+from ..escaping import printable, printable_lines
 from .data import page_data
 from .text import fragment
 
@@ -63,7 +64,7 @@ def _environment() -> Environment:
         lstrip_blocks=True,
         finalize=_printable,
     )
-    environment.globals.update(wording=wording, fragment=fragment)
+    environment.globals.update(wording=wording, fragment=fragment, printable_lines=printable_lines)
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     return environment
 
@@ -73,7 +74,7 @@ def _printable(value: object) -> object:
 
     Markup, a subclass of `str`, is left alone, since it is our own HTML.
     """
-    return wording.printable(value) if type(value) is str else value
+    return printable(value) if type(value) is str else value
 
 
 def _joined(folder: str, parts: tuple[str, ...], extension: str) -> str:

@@ -12,7 +12,7 @@ from mutator.analysis.score import SURVIVING
 from mutator.matrix import Arguments, Cell, Frame, Mutant
 
 from .. import wording
-from ..wording import printable
+from ..escaping import printable, printable_lines
 from .text import block, hunks, in_place, link_key
 
 Json = dict[str, object]
@@ -52,7 +52,7 @@ def page_data(grid: Grid, standings: Sequence[Standing], names: Mapping[str, str
             for index, mutant in enumerate(matrix.mutants)
         ],
         "sources": [
-            {"file": printable(file), "lines": wording.printable_lines(source)}
+            {"file": printable(file), "lines": printable_lines(source)}
             for file, source in matrix.sources.items()
         ],
         "drawings": [(key, block(drawing)) for key, drawing in matrix.drawings.items()],

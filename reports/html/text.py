@@ -5,7 +5,7 @@ from urllib.parse import urlencode
 
 from mutator.matrix import Mutant
 
-from ..wording import printable_lines
+from ..escaping import printable_lines
 
 _FILE_HEADER = re.compile(r"^(?:diff --git .*\n)?--- .*\n\+\+\+ (?:b/)?(.*)\n(?=@@)", re.MULTILINE)
 _HUNK_HEADER = re.compile(r"@@ -(\d+)")

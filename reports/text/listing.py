@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from mutator.mutation import Mutation
 
-from ..wording import clip, log_safe, printable
+from ..escaping import clip, log_safe, printable
 
 _LEAST_ABOUT = 24  # columns, even if that makes the line too long
 

@@ -7,7 +7,8 @@ import rich.style
 from rich.cells import cell_len, chop_cells
 from tabulate import tabulate
 
-from ..wording import count, excerpt, log_safe, printable, printable_lines
+from ..escaping import excerpt, log_safe, printable, printable_lines
+from ..wording import count
 
 Style = Literal["plain", "bold", "dim", "red", "green", "yellow"]
 

@@ -7,7 +7,7 @@ from rich.cells import set_cell_size
 
 from mutator.matrix import Picture
 
-from ..wording import printable_lines
+from ..escaping import printable_lines
 from .page import Page, column_width
 
 _GUTTER = 4

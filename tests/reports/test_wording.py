@@ -8,10 +8,6 @@ from mutator.analysis.index import Function
 from tests.reports.samples import SAMPLES
 
 
-def test_unprintable_characters_become_escapes_and_the_rest_stay():
-    assert wording.printable("é蛇\x1b\n\u202e\ud800") == r"é蛇\x1b\n\u202e\ud800"
-
-
 @pytest.mark.parametrize(
     "word", ["plain", "t.py::test[a b]", "it's $HOME `x` *", "a\nb\x1b1\u202e'", "##[a]", "", "-x"]
 )
