@@ -17,6 +17,7 @@ from mutator.matrix import CATCHES, Cell, Matrix, Mutant, load
 from mutator.mutation import Mutation
 from mutator.output import MATRIX_FILE, Store, open_store
 from mutator.reports import wording
+from mutator.reports.escaping import log_safe, printable_lines
 from mutator.reports.text.show import show_mutant
 from mutator.rewrite.catalogue import cores, load_catalogue
 from mutator.trial.plan import Plan
@@ -57,11 +58,7 @@ def replay(root: Path, out: Path, name: str, prop: str | None, *, pdb: bool) -> 
     )
     heading = [f"{mutant.id} against {cell.property}", *wording.changed_lines(mutant)]
     heading += [f"{name} = {value}" for name, value in cell.counterexample.items()]
-    emit(
-        wording.log_safe(
-            "".join(f"{line}\n" for text in heading for line in wording.printable_lines(text))
-        )
-    )
+    emit(log_safe("".join(f"{line}\n" for text in heading for line in printable_lines(text))))
     with open_trial(dataclasses.replace(plan, request=request), Silent()) as trial:
         result = show_on_terminal(trial, mutation, cell)
     if result.ending == "passed":

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, TextIO, TypedDict
 
-from mutator.reports.wording import log_safe, printable_lines
+from mutator.reports.escaping import log_safe, printable_lines
 from mutator.trial.progress import Progress
 
 _PIPED_WIDTH = 100
