@@ -4,7 +4,7 @@ import codecs
 import os
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from mutator.mutation import Edit, Mutation, apply_edits
@@ -20,6 +20,19 @@ class _Block(NamedTuple):
     first: int
     stop: int
     added: list[bytes]
+
+
+def mutated_bytes(source: SourceFile, edits: Iterable[Edit]) -> bytes:
+    """The file as it would be saved with these edits, which must all be edits of this file.
+
+    It keeps the file's encoding, BOM and line endings, and is what `git apply` makes of the diff.
+    """
+    parts, done = [], 0
+    for group in _sharing_lines(source, list(edits)):
+        splice = _splice(source, group)
+        parts += [source.data[done : splice.start], splice.data]
+        done = splice.end
+    return b"".join([*parts, source.data[done:]])
 
 
 def unified_diff(sources: Mapping[str, SourceFile], mutation: Mutation) -> str:
