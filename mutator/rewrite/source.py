@@ -46,6 +46,11 @@ class SourceFile:
         """Where lines begin in `data` for git, which does not end one at a lone CR."""
         return [0, *(newline.end() for newline in re.finditer(b"\n", self.data))]
 
+    @cached_property
+    def git_lines(self) -> list[bytes]:
+        """The lines of `data` as git counts them, each with its line ending."""
+        return io.BytesIO(self.data).readlines()
+
     def line(self, offset: int) -> int:
         return bisect_right(self.line_starts, offset)
 

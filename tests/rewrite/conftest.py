@@ -38,9 +38,11 @@ def mutants(save):
 
 @pytest.fixture
 def git_apply(tmp_path):
-    def git_apply(diff):
+    def git_apply(diff, encoding="utf-8"):
         command = ["git", "-c", "core.autocrlf=false", "apply", "--whitespace=nowarn"]
-        done = subprocess.run(command, input=diff.encode(), cwd=tmp_path, capture_output=True)
+        done = subprocess.run(
+            command, input=diff.encode(encoding), cwd=tmp_path, capture_output=True
+        )
         assert done.returncode == 0, done.stderr
 
     return git_apply

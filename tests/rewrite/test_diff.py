@@ -1,9 +1,10 @@
 import subprocess
+import time
 
 import pytest
 
 from mutator.mutation import Edit, Mutation, Position, apply_edits
-from mutator.rewrite.diff import unified_diff
+from mutator.rewrite.diff import mutated_bytes, unified_diff
 from mutator.rewrite.generated import generate
 from mutator.rewrite.source import read_source
 
@@ -41,7 +42,8 @@ def test_git_turns_the_saved_file_into_each_mutant(save, git_apply, tmp_path, sa
     assert len(mutations) > 4
     for each in mutations:
         source = save(saved)
-        git_apply(unified_diff({"m.py": source}, each))
+        git_apply(unified_diff({"m.py": source}, each), source.encoding)
+        assert (tmp_path / "m.py").read_bytes() == mutated_bytes(source, each.edits)
         assert read_source(tmp_path, "m.py").text == apply_edits(source.text, each.edits)
 
 
@@ -61,16 +63,15 @@ def test_other_bytes_stay_and_new_lines_end_like_the_one_they_replace(save, git_
 @pytest.mark.parametrize(
     "path", ["my dir/my file.py", "größe/蛇.py", "no\xa0break.py", 'a"\tb\\n.py']
 )
-@pytest.mark.parametrize("saved", [b"x = 1\n", LATIN + b"x = 1  # \xe9\n"], ids=["text", "binary"])
-def test_any_path_will_do(save, git_apply, tmp_path, path, saved):
-    source = save(saved, path)
+def test_any_path_will_do(save, git_apply, tmp_path, path):
+    source = save("x = 1\n", path)
     git_apply(unified_diff({path: source}, mutation((source, "= 1", "= 2"))))
-    assert (tmp_path / path).read_bytes() == saved.replace(b"= 1", b"= 2")
+    assert (tmp_path / path).read_bytes() == b"x = 2\n"
 
 
 def test_edits_near_and_far_and_in_several_files_make_one_diff(save, git_apply, tmp_path):
     one = save("".join(f"v{n:02} = w{n:02}\n" for n in range(30)), "one.py")
-    two = save(LATIN + b"x = '\xe9'\n" + b"#" * 300 + b"\ny = 1\n", "two.py")
+    two = save("x = 'é'\n" + "#" * 300 + "\ny = 1\n", "two.py")
     three = save("z = 1\n", "three.py")
     change = mutation(
         *[(one, "v25", "a"), (one, "v02", "b\nc"), (one, "w02", "d"), (one, "v05 = w05\n", "")],
@@ -78,23 +79,26 @@ def test_edits_near_and_far_and_in_several_files_make_one_diff(save, git_apply, 
     )
     sources = {each.path: each for each in (one, two, three)}
     diff = unified_diff(sources, change)
-    assert diff.count("\n@@ ") == 3
+    assert diff.count("\n@@ ") == 4
     git_apply(diff)
     for path, source in sources.items():
         edits = [edit for edit in change.edits if edit.file == path]
         assert read_source(tmp_path, path).text == apply_edits(source.text, edits)
 
 
-def test_lines_that_are_not_utf8_stay_out_of_the_context(save):
-    source = save(LATIN + b"# \xe9\nx = 1\ny = 2\n# \xe9\n")
-    diff = unified_diff({"m.py": source}, mutation((source, "x", "z")))
-    assert diff.endswith("@@ -3,2 +3,2 @@\n-x = 1\n+z = 1\n y = 2\n")
+def test_a_change_among_equal_lines_keeps_its_context(save, git_apply, tmp_path):
+    source = save("a\n" * 10 + "b\n" + "a\n" * 10)
+    git_apply(unified_diff({"m.py": source}, mutation((source, "b", "a"))))
+    assert (tmp_path / "m.py").read_bytes() == b"a\n" * 21
 
 
-def test_a_change_just_above_a_line_that_is_not_utf8_applies(save, git_apply, tmp_path):
-    source = save(LATIN + b"x = 1\n# \xe9\n")
-    git_apply(unified_diff({"m.py": source}, mutation((source, "x", "z"))))
-    assert (tmp_path / "m.py").read_bytes() == LATIN + b"z = 1\n# \xe9\n"
+def test_edits_at_both_ends_of_a_long_file_are_diffed_quickly(save):
+    source = save("first\n" + "".join(f"v{n % 200}\n" for n in range(50_000)) + "last\n")
+    change = mutation((source, "first", "a"), (source, "last", "b"))
+    began = time.process_time()
+    diffs = {unified_diff({"m.py": source}, change) for _ in range(200)}
+    assert time.process_time() - began < 2
+    assert diffs.pop().endswith("@@ -49999,4 +49999,4 @@\n v197\n v198\n v199\n-last\n+b\n")
 
 
 def test_a_file_that_its_edit_leaves_the_same_has_no_diff(save):
@@ -102,10 +106,10 @@ def test_a_file_that_its_edit_leaves_the_same_has_no_diff(save):
     assert unified_diff({"m.py": source}, mutation((source, "x", "x"))) == ""
 
 
-def test_a_binary_patch_shows_its_change_first(save):
+def test_the_diff_of_a_file_that_is_not_utf8_reads_as_its_text(save):
     source = save(LATIN + b"x = '\xe9'\n")
     diff = unified_diff({"m.py": source}, mutation((source, "x", "z")))
-    assert "\n-x = 'é'\n+z = 'é'\ndiff --git a/m.py b/m.py\n" in diff
+    assert diff.endswith("@@ -1,2 +1,2 @@\n # coding: latin-1\n-x = 'é'\n+z = 'é'\n")
 
 
 def test_a_project_may_lie_below_the_top_of_its_repository(save, tmp_path):
