@@ -155,7 +155,7 @@ def demo(folder: Path | None, lesson: str) -> int:
 @_choosing
 def list_(**options: Any) -> None:
     """List the mutants, without running anything."""
-    from mutator.cli.inspect import list_mutants
+    from mutator.cli.list import list_mutants
 
     list_mutants(Path.cwd(), **options)
 
@@ -166,7 +166,7 @@ def list_(**options: Any) -> None:
 @_matrix_file
 def show(name: str, out: Path, matrix_file: Path | None) -> None:
     """Show one mutant or one property of the last run."""
-    from mutator.cli.inspect import show
+    from mutator.cli.show import show
 
     show(name, out, matrix_file)
 
@@ -218,7 +218,7 @@ def accept(mutant: str, reason: str, out: Path) -> None:
 @_matrix_file
 def report(name: str, out: Path, matrix_file: Path | None) -> None:
     """Write a report of the last run to standard output."""
-    from mutator.cli.inspect import report
+    from mutator.cli.report import report
 
     report(name, out, matrix_file)
 

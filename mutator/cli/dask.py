@@ -1,11 +1,9 @@
 """`--scheduler`: runs the shards on a Dask cluster, each in its worker's own checkout."""
 
 import os
-import signal
 import subprocess
 import sys
 import tempfile
-import threading
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -196,7 +194,7 @@ def _run_while_wanted(worker: Any, arguments: list[str], checkout: Path) -> tupl
     with tempfile.TemporaryFile() as log:
         # Leaving this block closes the pipe and waits. So does the worker's death, less the wait.
         with subprocess.Popen(
-            [sys.executable, "-P", "-m", __name__, *arguments],
+            [sys.executable, "-P", "-m", "mutator.cli.dask_shard", *arguments],
             cwd=checkout,
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
@@ -207,19 +205,3 @@ def _run_while_wanted(worker: Any, arguments: list[str], checkout: Path) -> tupl
                     process.wait(_POLL_SECONDS)
         log.seek(0)
         return process.returncode, log.read().decode(errors="replace")[-10_000:].strip()
-
-
-def _run_until_input_ends() -> None:
-    """The `mutator` command, which stops as on Ctrl-C once nobody holds its standard input."""
-    from mutator.cli import main
-
-    def stop_at_the_end() -> None:
-        os.read(0, 1)
-        os.kill(os.getpid(), signal.SIGTERM)
-
-    threading.Thread(target=stop_at_the_end, daemon=True).start()
-    main()
-
-
-if __name__ == "__main__":
-    _run_until_input_ends()

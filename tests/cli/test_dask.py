@@ -34,7 +34,7 @@ def shards_in(folder):
     found = []
     for process in psutil.process_iter():
         with suppress(psutil.Error):
-            ours = {"mutator.cli.dask", "mutator.worker"}.intersection(process.cmdline())
+            ours = {"mutator.cli.dask_shard", "mutator.worker"}.intersection(process.cmdline())
             if ours and process.cwd().startswith(str(folder)):
                 found.append(process)
     return found
