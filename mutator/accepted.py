@@ -7,10 +7,10 @@ from typing import Literal
 import msgspec
 from msgspec.structs import replace
 
+from mutator.atomic import write_whole
 from mutator.config import read_toml
 from mutator.errors import UsageError
 from mutator.matrix import Matrix, Mutant
-from mutator.output import write_whole
 
 ACCEPTED_FILE = "mutator-accepted.toml"
 FORMAT = 1
@@ -29,7 +29,7 @@ class _File(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 
 def load_accepted(root: Path) -> dict[str, Entry]:
-    content = read_toml(root / ACCEPTED_FILE)
+    content = read_toml(root, ACCEPTED_FILE)
     version = content.get("format", FORMAT)
     if isinstance(version, int) and version > FORMAT:
         raise UsageError(

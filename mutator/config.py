@@ -1,13 +1,12 @@
 """`[tool.mutator]` in pyproject.toml, checked at the door."""
 
-import difflib
 import tomllib
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
-from mutator.errors import UsageError
+from mutator.errors import UsageError, suggestion
 
 CONFIG_FILE = "pyproject.toml"
 
@@ -21,20 +20,25 @@ class Config(msgspec.Struct, frozen=True):
     whole_tables: tuple[str, ...] = ()  # globs of the files whose large tables are not sampled
 
 
-def read_toml(path: Path) -> dict[str, Any]:
-    """Empty if there is no such file."""
+def read_toml(root: Path, file: str, *, syntax_fix: str = "Fix it.") -> dict[str, Any]:
+    """The content of a TOML file, or an empty table if there is no such file."""
     try:
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        return tomllib.loads((root / file).read_text(encoding="utf-8-sig"))
     except FileNotFoundError:
         return {}
-    except UnicodeError:
-        raise UsageError(f"{path.name}: is not UTF-8, as TOML must be. Save it as UTF-8.") from None
-    except (OSError, RecursionError, tomllib.TOMLDecodeError) as error:
-        raise UsageError(f"{path.name}: cannot be read as TOML: {error}. Fix it.") from None
+    except OSError as error:
+        raise UsageError(f"{file}: cannot be read: {error.strerror}.") from None
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise UsageError(
+            f"{file}: line {line} is not UTF-8, as TOML must be.\n  Save it as UTF-8."
+        ) from None
+    except (RecursionError, tomllib.TOMLDecodeError) as error:
+        raise UsageError(f"{file}: cannot be read as TOML: {error}.\n  {syntax_fix}") from None
 
 
 def load_config(root: Path) -> Config:
-    tools = read_toml(root / CONFIG_FILE).get("tool", {})
+    tools = read_toml(root, CONFIG_FILE).get("tool", {})
     table = tools.get("mutator", {}) if isinstance(tools, dict) else {}
     if not isinstance(table, dict):
         raise UsageError(f"{CONFIG_FILE}: `tool.mutator` must be a table. Write [tool.mutator].")
@@ -50,8 +54,7 @@ def load_config(root: Path) -> Config:
 def _strings(key: str, value: object) -> tuple[str, ...]:
     known = Config.__struct_fields__
     if key.replace("-", "_") not in known:
-        close = difflib.get_close_matches(key, known, n=1)
-        fix = f"Did you mean `{close[0]}`?" if close else f"The keys are {', '.join(known)}."
+        fix = suggestion(key, known).strip() or f"The keys are {', '.join(known)}."
         raise _error(f"unknown key `{key}`.", fix)
     if not isinstance(value, list) or not all(isinstance(part, str) and part for part in value):
         example = value if isinstance(value, str) and value else "..."

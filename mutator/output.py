@@ -91,12 +91,3 @@ def _lock(path: Path) -> sqlite3.Connection | None:
         path.unlink()  # it held nothing that cannot be worked out again
         return _lock(path)
     return database
-
-
-def write_whole(path: Path, content: bytes) -> None:
-    partial = path.with_name(f".{path.name}.partial")
-    try:
-        partial.write_bytes(content)
-        os.replace(partial, path)
-    finally:
-        partial.unlink(missing_ok=True)

@@ -1,10 +1,9 @@
 """Finds the mutant or property that a user means by a name."""
 
-import difflib
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
 
-from mutator.errors import UsageError
+from mutator.errors import UsageError, suggestion
 
 _MOST_LISTED = 10
 
@@ -27,6 +26,5 @@ def the_one(name: str, ids: Sequence[str], noun: str) -> str:
     if found:
         listed = "".join(f"\n  {id_}" for id_ in found[:_MOST_LISTED])
         raise UsageError(f"{name!r} could be any of {len(found)}. Say which {noun}:{listed}")
-    close = difflib.get_close_matches(name, ids, n=1)
-    hint = f"Did you mean {close[0]!r}?" if close else "`mutator list` shows the mutants."
-    raise UsageError(f"There is no {noun} {name!r}. {hint}")
+    hint = suggestion(name, ids) or " `mutator list` shows the mutants."
+    raise UsageError(f"There is no {noun} {name!r}.{hint}")

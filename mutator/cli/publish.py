@@ -4,12 +4,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from mutator.analysis.gates import distrust, failed_gates
+from mutator.atomic import write_whole
 from mutator.cli.commands import DEFAULT_OUT
 from mutator.cli.formats import Format, load_formats
 from mutator.cli.terminal import emit, look, say
 from mutator.errors import UntrustedError
 from mutator.matrix import Matrix, load, to_json
-from mutator.output import MATRIX_FILE, write_whole
+from mutator.output import MATRIX_FILE
 from mutator.reports import text
 
 GATE_FAILED = 1

@@ -144,7 +144,7 @@ def _is_named_for_tests(folder: Path) -> bool:
 
 def _pytest_options(root: Path) -> dict[str, Any]:
     """Read without importing pytest, which would double the time of `mutator list`."""
-    table = _table(read_toml(root / CONFIG_FILE), "tool", "pytest")
+    table = _table(read_toml(root, CONFIG_FILE), "tool", "pytest")
     options = {**table, **_table(table, "ini_options")}
     for name, section in (
         ("setup.cfg", "tool:pytest"),
@@ -157,7 +157,7 @@ def _pytest_options(root: Path) -> dict[str, Any]:
             options = (
                 dict(parser[section]) if name == "pytest.ini" else {**parser[section], **options}
             )
-    return _table(read_toml(root / "pytest.toml"), "pytest") or options
+    return _table(read_toml(root, "pytest.toml"), "pytest") or options
 
 
 def _table(table: Any, *keys: str) -> dict[str, Any]:

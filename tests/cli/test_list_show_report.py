@@ -36,7 +36,7 @@ def test_report_prints_what_the_run_wrote(ran):
     ("arguments", "message"),
     [
         (("show", "test_"), "could be any of 2"),
-        (("show", "tei"), "Did you mean 'tie'?"),
+        (("show", "tei"), "Did you mean `tie`?"),
         (("list", "--mutant", "absent"), "matches no mutant"),
         (("report", "--format", "pdf"), "Choose from csv, "),
         (("report", "--out", "nowhere"), "`mutator run` writes it"),

@@ -204,10 +204,10 @@ def test_a_file_given_without_its_folder_is_suggested(load, save):
 @pytest.mark.parametrize(
     ("toml", "message"),
     [
-        ("[[mutant]\n", "not valid TOML.*line 1"),
-        (b"# \xe9\n", "1: not UTF-8"),
-        (b"\n# \xe9\n", "2: not UTF-8"),
-        pytest.param("a = " + "[" * 5000, "not valid TOML", id="nested"),
+        ("[[mutant]\n", "cannot be read as TOML.*line 1.*goes between"),
+        (b"# \xe9\n", "line 1 is not UTF-8"),
+        (b"\n# \xe9\n", "line 2 is not UTF-8"),
+        pytest.param("a = " + "[" * 5000, "cannot be read as TOML", id="nested"),
         ("[[mutants]]\n", "unknown key `mutants`. Did you mean `mutant`"),
         ("[mutant]\n", r"Begin each with \[\[mutant\]\]"),
         ("[[mutant]]\n" + GOOD, "mutant 1: it needs a `name`"),
@@ -215,6 +215,8 @@ def test_a_file_given_without_its_folder_is_suggested(load, save):
         (HEAD + GOOD + "xyz = 'f'", "unknown key `xyz`.\n"),
         (HEAD.replace("bug", r"a\nb") + GOOD, "`name` on one line"),
         (HEAD.replace("bug", "bug ") + GOOD, "`name` on one line"),
+        (HEAD + "[mutant.edit]\n", r"'bug': `edit` must be a list.*\[\[mutant.edit\]\]"),
+        (HEAD + "[[mutant.edit]]\nname = 'a'", "'bug': unknown key `name`"),
         (HEAD + "find = 1", "`find` must be a string"),
         (HEAD + keys(find="a"), "`replace` is missing"),
         (HEAD + keys(replace="a"), "neither `find` nor `function`"),

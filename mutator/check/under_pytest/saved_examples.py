@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 from zlib import crc32
 
+from mutator.atomic import write_whole
 from mutator.check.draws import Example
 
 _HEADER = "# mutator counterexamples, format 1"
@@ -67,10 +68,4 @@ def update(path: Path, changes: Mapping[str, Entry | None]) -> None:
         path.unlink(missing_ok=True)
     elif after != before:
         lines = [f"{json.dumps(name)} {' '.join(after[name])}" for name in sorted(after)]
-        # Written aside and then renamed, so that no reader ever sees half a file.
-        draft = path.with_name(f".{path.name}.{os.getpid()}")
-        try:
-            draft.write_text("\n".join([_HEADER, *lines, ""]), encoding="utf-8", newline="\n")
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
+        write_whole(path, "\n".join([_HEADER, *lines, ""]).encode(), draft_suffix=str(os.getpid()))

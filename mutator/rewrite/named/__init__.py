@@ -7,7 +7,7 @@ from pathlib import Path, PurePath
 
 import libcst as cst
 
-from mutator.errors import UsageError
+from mutator.errors import UsageError, suggestion
 from mutator.mutation import Edit, Mutation, apply_edits
 from mutator.rewrite.cst.queries import body_statements, excerpt, statements
 from mutator.rewrite.cst.same_bytecode import Programs
@@ -22,7 +22,6 @@ from mutator.rewrite.named.toml import (
     MutantError,
     has_control_characters,
     read_entries,
-    suggestion,
 )
 from mutator.rewrite.operators.base import became, dropped
 from mutator.rewrite.source import SourceFile, compile_quietly, read_source

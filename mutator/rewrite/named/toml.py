@@ -1,20 +1,23 @@
-"""Reads the TOML file that describes named mutants."""
+"""Reads and checks a TOML file that describes named mutants."""
 
-import difflib
-import tomllib
+import re
 import unicodedata
-from collections.abc import Collection, Iterable
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
-from mutator.errors import UsageError
+import msgspec
 
-_EDIT_KEYS = ("file", "function", "find", "replace")
-_MUTANT_KEYS = ("name", "about", *_EDIT_KEYS, "edit")
+from mutator.config import read_toml
+from mutator.errors import UsageError, suggestion
+
+_Table = TypeVar("_Table", bound=msgspec.Struct)
+
+_HEADERS = {"mutant": "[[mutant]]", "edit": "[[mutant.edit]]"}
+_QUOTING = "Code with quotes, backslashes or several lines goes between ''' and '''."
 
 
 class MutantError(Exception):
-    """A cause and a fix, still without the file and the mutant that they are about."""
+    """A mistake in a named mutant, with its fix. Whoever catches it adds the file and the name."""
 
 
 class EditEntry(NamedTuple):
@@ -30,103 +33,90 @@ class MutantEntry(NamedTuple):
     edits: tuple[EditEntry, ...]
 
 
+class _EditTable(msgspec.Struct, forbid_unknown_fields=True):
+    file: str | None = None
+    function: str | None = None
+    find: str | None = None
+    replace: str | None = None
+
+
+class _MutantTable(_EditTable):
+    name: str = ""
+    about: str = ""
+    edit: list[dict[str, Any]] = msgspec.field(default_factory=list)
+
+
+class _Document(msgspec.Struct, forbid_unknown_fields=True):
+    mutant: list[dict[str, Any]] = []
+
+
 def read_entries(root: Path, file: str) -> list[MutantEntry]:
-    document = _read_toml(root, file)
+    if not (root / file).is_file():
+        raise UsageError(
+            f"{file}: cannot be read, since it is not a file.\n"
+            "  `mutants` in [tool.mutator] takes paths of TOML files, from the project's root."
+        )
     try:
-        _check_keys(document, ["mutant"])
-        tables = _tables(document, "mutant", "[[mutant]]")
+        document = _convert(read_toml(root, file, syntax_fix=_QUOTING), _Document)
     except MutantError as error:
         raise UsageError(f"{file}: {error}") from None
     entries = []
-    for number, table in enumerate(tables, start=1):
+    for number, table in enumerate(document.mutant, start=1):
         try:
-            entries.append(_mutant(table))
+            entries.append(_mutant(_convert(table, _MutantTable)))
         except MutantError as error:
             raise UsageError(f"{file}: mutant {table.get('name') or number!r}: {error}") from None
     return entries
-
-
-def suggestion(word: str, known: Iterable[str]) -> str:
-    """A question that offers the closest known word, or nothing if none is close."""
-    close = difflib.get_close_matches(word, list(known), n=1)
-    return f" Did you mean `{close[0]}`?" if close else ""
 
 
 def has_control_characters(text: str) -> bool:
     return any(unicodedata.category(char) == "Cc" for char in text)
 
 
-def _read_toml(root: Path, file: str) -> dict[str, Any]:
+def _convert(table: dict[str, Any], shape: type[_Table]) -> _Table:
+    """Have msgspec check one table's keys and types, and word any complaint in TOML's terms."""
     try:
-        return tomllib.loads((root / file).read_text(encoding="utf-8-sig"))
-    except OSError as error:
-        raise UsageError(
-            f"{file}: cannot be read: {error.strerror}.\n"
-            "  `mutants` in [tool.mutator] takes paths of TOML files, from the project's root."
-        ) from None
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise UsageError(f"{file}:{line}: not UTF-8.\n  Save the file as UTF-8.") from None
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise UsageError(
-            f"{file}: not valid TOML: {error}.\n"
-            "  Code with quotes, backslashes or several lines goes between ''' and '''."
-        ) from None
+        return msgspec.convert(table, shape)
+    except msgspec.ValidationError as error:
+        wrong_type = re.match(r"Expected .* - at `\$\.(\w+)", str(error))
+    if not wrong_type:
+        known = shape.__struct_fields__
+        key = next(key for key in table if key not in known)
+        raise MutantError(
+            f"unknown key `{key}`.{suggestion(key.lower(), known)}\n"
+            f"  The keys here are: {', '.join(known)}."
+        )
+    key = wrong_type[1]
+    if key in _HEADERS:
+        raise MutantError(f"`{key}` must be a list of tables.\n  Begin each with {_HEADERS[key]}.")
+    raise MutantError(f"`{key}` must be a string, not {table[key]!r}.\n  Put it in quotes.")
 
 
-def _mutant(table: dict[str, Any]) -> MutantEntry:
-    _check_keys(table, _MUTANT_KEYS)
-    name = _text(table, "name")
+def _mutant(table: _MutantTable) -> MutantEntry:
+    name = table.name
     if not name or has_control_characters(name) or name != name.strip():
         raise MutantError('it needs a `name` on one line, such as name = "no-walls".')
-    tables = _tables(table, "edit", "[[mutant.edit]]")
-    if tables and ("find" in table or "replace" in table):
+    if table.edit and (table.find is not None or table.replace is not None):
         raise MutantError(
             "it has both its own `find` or `replace` and [[mutant.edit]] tables.\n"
             "  Move them into one more [[mutant.edit]]."
         )
-    for edit in tables:
-        _check_keys(edit, _EDIT_KEYS)
-    edits = tuple(_edit(edit, table) for edit in tables or [table])
-    return MutantEntry(name, (_text(table, "about") or "").strip(), edits)
+    edits = [_convert(edit, _EditTable) for edit in table.edit] or [table]
+    return MutantEntry(name, table.about.strip(), tuple(_edit(edit, table) for edit in edits))
 
 
-def _edit(table: dict[str, Any], mutant: dict[str, Any]) -> EditEntry:
-    file = _text(table, "file") or _text(mutant, "file")
-    function = _text(table, "function")
-    if function is None and _text(mutant, "file") in (None, file):
-        function = _text(mutant, "function")  # it says nothing about another file
-    find, replace = _text(table, "find"), _text(table, "replace")
+def _edit(table: _EditTable, mutant: _MutantTable) -> EditEntry:
+    """One edit, with the mutant's `file` and `function` where it gives none of its own."""
+    file, function = table.file or mutant.file, table.function
+    if function is None and mutant.file in (None, file):
+        function = mutant.function  # only within the mutant's own file
     if not file:
         raise MutantError("`file` is missing.\n  Give the path from the project's root.")
-    if replace is None:
+    if table.replace is None:
         raise MutantError('`replace` is missing.\n  To drop statements, write replace = "".')
-    if find is None and not function:
+    if table.find is None and not function:
         raise MutantError(
             "it has neither `find` nor `function`.\n"
             "  Give `find` to replace some code, or `function` alone to replace a whole body."
         )
-    return EditEntry(file, function, find, replace)
-
-
-def _check_keys(table: dict[str, Any], known: Collection[str]) -> None:
-    for key in table:
-        if key not in known:
-            raise MutantError(
-                f"unknown key `{key}`.{suggestion(key.lower(), known)}\n"
-                f"  The keys here are: {', '.join(known)}."
-            )
-
-
-def _text(table: dict[str, Any], key: str) -> str | None:
-    value = table.get(key)
-    if value is None or isinstance(value, str):
-        return value
-    raise MutantError(f"`{key}` must be a string, not {value!r}.\n  Put it in quotes.")
-
-
-def _tables(table: dict[str, Any], key: str, header: str) -> list[dict[str, Any]]:
-    value = table.get(key, [])
-    if isinstance(value, list) and all(isinstance(each, dict) for each in value):
-        return value
-    raise MutantError(f"`{key}` must be a list of tables.\n  Begin each with {header}.")
+    return EditEntry(file, function, table.find, table.replace)
