@@ -8,20 +8,21 @@ from typing import Any, TypeVar
 
 import click
 
+from mutator.cli.exit_status import exit_on_error
+
 F = TypeVar("F", bound=Callable[..., Any])
 
 DEFAULT_OUT = Path("mutator-report")
 DEFAULT_EFFORT = 10
-INTERRUPTED = 130
 _PATH = click.Path(path_type=Path)
 
 
 class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> None:
-        try:
+        """Run the subcommand, and exit with the status that it returns."""
+        # Left to click, Ctrl-C, an EOFError and a broken pipe would all exit with 1.
+        with exit_on_error():
             sys.exit(super().invoke(ctx))
-        except KeyboardInterrupt:
-            sys.exit(INTERRUPTED)
 
 
 class _Number(click.FloatRange):

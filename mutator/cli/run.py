@@ -10,7 +10,8 @@ from msgspec.structs import replace
 
 from mutator.accepted import load_accepted, mark_accepted, stale_entries
 from mutator.analysis.verdicts import conclude
-from mutator.cli.commands import DEFAULT_EFFORT, INTERRUPTED
+from mutator.cli.commands import DEFAULT_EFFORT
+from mutator.cli.exit_status import INTERRUPTED
 from mutator.cli.publish import Publisher, Publishing
 from mutator.cli.terminal import progress, say
 from mutator.config import Config, load_config
