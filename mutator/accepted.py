@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from mutator.atomic import write_whole
 from mutator.config import read_toml
 from mutator.errors import UsageError
-from mutator.matrix import Matrix, Mutant
+from mutator.matrix import LeftOut, Matrix, Mutant
 
 ACCEPTED_FILE = "mutator-accepted.toml"
 FORMAT = 1
@@ -81,12 +81,22 @@ def mark_accepted(matrix: Matrix, entries: dict[str, Entry]) -> Matrix:
 
 
 def stale_entries(
-    root: Path, entries: dict[str, Entry], ids: Collection[str], files: Collection[str] | None
+    root: Path,
+    entries: dict[str, Entry],
+    ids: Collection[str],
+    files: Collection[str] | None,
+    left_out: Collection[LeftOut],
 ) -> list[str]:
-    """A warning for each. `ids` are all the mutants of `files`; None means of the project."""
+    """A warning for each accepted mutant that no longer exists.
+
+    `ids` are all the mutants of `files`, or of the whole project if `files` is None. Nothing is
+    known about the mutants of a file that was left out, so they get no warning.
+    """
+    unread = {each.file for each in left_out}
     return [
         f"{ACCEPTED_FILE}: {entry.mutant!r} is stale: there is no such mutant now. Remove it."
         for entry in entries.values()
         if entry.mutant not in ids
+        and entry.file not in unread
         and (files is None or entry.file in files or not (root / entry.file).exists())
     ]

@@ -136,6 +136,21 @@ class Shard(Struct, frozen=True):
     fingerprint: str  # equal in shards of one checkout and one command line
 
 
+class LeftOut(Struct, frozen=True):
+    """A source file that has no mutants, because Python or libcst could not read it."""
+
+    file: str
+    line: int | None  # None if the trouble is with the whole file, such as its size
+    reason: str
+
+    def __str__(self) -> str:
+        return (
+            f"{self.file}:{self.line}: {self.reason}"
+            if self.line
+            else f"{self.file}: {self.reason}"
+        )
+
+
 class Matrix(Struct, frozen=True, kw_only=True):
     format: int = FORMAT
     seed: int = 0
@@ -147,6 +162,7 @@ class Matrix(Struct, frozen=True, kw_only=True):
     sources: dict[str, str] = {}  # the text of each mutated file
     drawings: dict[str, str] = {}  # monospaced text, stored once however many frames show it
     warnings: tuple[str, ...] = ()  # about the run as a whole, such as a stale accepted mutant
+    left_out: tuple[LeftOut, ...] = ()
     request: Request = Request()
     shard: Shard | None = None
 

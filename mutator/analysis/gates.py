@@ -40,6 +40,7 @@ def distrust(matrix: Matrix) -> list[str]:
         reasons.append("There are no usable properties, so nothing could catch a mutant.")
     if not matrix.mutants and not is_lone_shard(matrix) and not matrix.request.since:
         reasons.append("There are no mutants. `mutator list` shows what would be mutated.")
+    reasons += _listed("Source files that were left out", list(map(str, matrix.left_out)))
     pending = sum(mutant.status == "pending" for mutant in matrix.mutants)
     if pending:
         reasons.append(

@@ -25,7 +25,7 @@ def accept_mutant(root: Path, out: Path, name: str, reason: str) -> None:
     config = load_config(root)
     # As `--source`, these paths would leave out the named mutants of other files.
     catalogue = load_catalogue(
-        root, replace(config, source=last.request.source) if last else config
+        root, replace(config, source=last.request.source) if last else config, strict=False
     )
     by_id = {mutation.id: mutation for mutation in catalogue.mutations}
     mutation = by_id[the_one(name, list(by_id), "mutant")]

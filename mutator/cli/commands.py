@@ -154,11 +154,11 @@ def demo(folder: Path | None, lesson: str) -> int:
 
 @commands.command("list")
 @_choosing
-def list_(**options: Any) -> None:
+def list_(**options: Any) -> int:
     """List the mutants, without running anything."""
     from mutator.cli.list import list_mutants
 
-    list_mutants(Path.cwd(), **options)
+    return list_mutants(Path.cwd(), **options)
 
 
 @commands.command()

@@ -76,10 +76,12 @@ def run(root: Path, options: RunOptions) -> int:
         mutations = matching(catalogue.mutations, options.mutant_globs)
         ids = {mutation.id for mutation in catalogue.mutations}
         searched = catalogue.sources if options.source else None
-        stale = [] if options.only else stale_entries(root, accepted, ids, searched)
+        stale = stale_entries(root, accepted, ids, searched, catalogue.left_out)
+        warnings = (*catalogue.warnings, *([] if options.only else stale))
 
         def settle(matrix: Matrix) -> Matrix:
-            return conclude(mark_accepted(replace(matrix, warnings=tuple(stale)), accepted))
+            matrix = replace(matrix, warnings=warnings, left_out=catalogue.left_out)
+            return conclude(mark_accepted(matrix, accepted))
 
         selection = Selection(mutations, changes, options.shard)
         matrix, interrupted = _judge(plan, selection, store, options, settle)

@@ -14,10 +14,11 @@ import msgspec
 from mutator.config import Config
 from mutator.digests import digest, file_digest, harness_digest
 from mutator.errors import UsageError
+from mutator.matrix import LeftOut
 from mutator.mutation import Mutation
 from mutator.output import Store
 from mutator.rewrite.discovery import Sources
-from mutator.rewrite.source import SourceFile, read_source
+from mutator.rewrite.source import SourceError, SourceFile, read_source
 
 Only = Literal["named", "generated"] | None
 
@@ -30,10 +31,16 @@ class Catalogue:
     guessed: bool
     sources: dict[str, SourceFile]
     mutations: list[Mutation]  # the named ones first
+    left_out: tuple[LeftOut, ...]  # the files that cannot be mutated, which are not in `sources`
 
     @property
     def announcement(self) -> str:
         return f"Mutating {', '.join(self.paths)}. `--source PATH` chooses otherwise."
+
+    @property
+    def warnings(self) -> list[str]:
+        """A line for each file that was left out, so that every report mentions it."""
+        return [f"{each.file} cannot be mutated, and was left out." for each in self.left_out]
 
 
 class _Named(msgspec.Struct):
@@ -54,7 +61,13 @@ def load_catalogue(
     only: Only = None,
     store: Store | None = None,
     jobs: int | None = None,
+    strict: bool = True,
 ) -> Catalogue:
+    """Find the source files, and make their mutants.
+
+    A file that cannot be mutated is left out, unless the user asked for that very file. It is an
+    error if a named mutant edits it or, with `strict`, if `source` or the config names it.
+    """
     finder = Sources(root, config)
     paths = tuple(source or config.source or finder.guess())
     files = finder.files(paths)
@@ -67,10 +80,34 @@ def load_catalogue(
             "project's root, or name the code: `--source PATH`, or `source` in [tool.mutator]."
         )
     edited = [file for mutation in named for file in mutation.files]
-    sources = {file: read_source(root, file) for file in dict.fromkeys([*files, *edited])}
-    mutated = [] if only == "named" else [sources[file] for file in files]
-    mutations = [*named, *_generated(mutated, config, store, jobs or cores())]
-    return Catalogue(paths, not (source or config.source), sources, mutations)
+    guessed = not (source or config.source)
+    sources, errors = _read(root, dict.fromkeys([*files, *edited]))
+    named_by_user = [path for path in paths if strict and not guessed and (root / path).is_file()]
+    required = {*edited, *finder.files(named_by_user)}
+    _raise_if_required(errors, required)
+    mutated = [] if only == "named" else [sources[file] for file in files if file in sources]
+    generated, refused = _generated(mutated, config, store, jobs or cores())
+    _raise_if_required(refused, required)
+    errors |= refused
+    sources = {file: content for file, content in sources.items() if file not in errors}
+    left_out = tuple(errors[file].left_out for file in sorted(errors))
+    return Catalogue(paths, guessed, sources, [*named, *generated], left_out)
+
+
+def _read(root: Path, files: Iterable[str]) -> tuple[dict[str, SourceFile], dict[str, SourceError]]:
+    sources, errors = {}, {}
+    for file in files:
+        try:
+            sources[file] = read_source(root, file)
+        except SourceError as error:
+            errors[file] = error
+    return sources, errors
+
+
+def _raise_if_required(errors: dict[str, SourceError], required: set[str]) -> None:
+    for file, error in errors.items():
+        if file in required:
+            raise error
 
 
 def matching(mutations: Sequence[Mutation], globs: Sequence[str]) -> list[Mutation]:
@@ -111,7 +148,11 @@ def _named(root: Path, config: Config, store: Store | None) -> list[Mutation]:
 
 def _generated(
     sources: list[SourceFile], config: Config, store: Store | None, jobs: int
-) -> list[Mutation]:
+) -> tuple[list[Mutation], dict[str, SourceError]]:
+    """The generated mutants, from the cache where possible, and the files that libcst fails on.
+
+    Failures are not cached, since a newer libcst may read the file.
+    """
     settings = harness_digest(), config.ignore_calls, config.whole_tables
     versions = {source.path: digest(settings, source.text) for source in sources}
     by_file = {
@@ -120,14 +161,20 @@ def _generated(
     }
     missing = [source for source in sources if by_file[source.path] is None]
     missing.sort(key=lambda source: -len(source.text))
-    for source, mutations in zip(missing, _generate(missing, config, jobs), strict=True):
-        by_file[source.path] = mutations
+    errors = {}
+    for source, result in zip(missing, _generate(missing, config, jobs), strict=True):
+        if isinstance(result, SourceError):
+            errors[source.path] = result
+            continue
+        by_file[source.path] = result
         if store:
-            store.put("generated", source.path, versions[source.path], mutations)
-    return [mutation for mutations in by_file.values() for mutation in mutations or ()]
+            store.put("generated", source.path, versions[source.path], result)
+    return [mutation for mutations in by_file.values() for mutation in mutations or ()], errors
 
 
-def _generate(sources: list[SourceFile], config: Config, jobs: int) -> list[list[Mutation]]:
+def _generate(
+    sources: list[SourceFile], config: Config, jobs: int
+) -> list[list[Mutation] | SourceError]:
     work = partial(_generate_one, config=config)
     size = sum(len(source.text) for source in sources)
     workers = min(jobs, len(sources), size // _CHARACTERS_WORTH_A_PROCESS)
@@ -137,8 +184,11 @@ def _generate(sources: list[SourceFile], config: Config, jobs: int) -> list[list
         return list(pool.map(work, sources))
 
 
-def _generate_one(source: SourceFile, config: Config) -> list[Mutation]:
+def _generate_one(source: SourceFile, config: Config) -> list[Mutation] | SourceError:
     from mutator.rewrite.generated import generate  # libcst, which a cached run does without
 
     whole = any(fnmatchcase(source.path, glob) for glob in config.whole_tables)
-    return generate(source, ignore_calls=config.ignore_calls, whole_tables=whole)
+    try:
+        return generate(source, ignore_calls=config.ignore_calls, whole_tables=whole)
+    except SourceError as error:
+        return error

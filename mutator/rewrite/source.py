@@ -13,12 +13,25 @@ from pathlib import Path
 from types import CodeType
 
 from mutator.errors import UsageError
+from mutator.matrix import LeftOut
 from mutator.mutation import Position
 
 MAX_BYTES = 5_000_000
 MAX_NESTING = 1_000
 
-_WAY_OUT = "or leave the file out with `exclude` in [tool.mutator]."
+OR_EXCLUDE_IT = "or leave the file out with `exclude` in [tool.mutator]."
+
+
+class SourceError(UsageError):
+    """A source file cannot be mutated. A run may go on without that file."""
+
+    def __init__(self, path: str, line: int | None, cause: str, fix: str) -> None:
+        super().__init__(path, line, cause, fix)  # all of them, so that it can be pickled
+        self.left_out = LeftOut(path, line, f"{cause} {fix}")
+        self._message = str(LeftOut(path, line, f"{cause}\n  {fix}"))
+
+    def __str__(self) -> str:
+        return self._message
 
 
 @dataclass(frozen=True)
@@ -90,10 +103,15 @@ def _read_bytes(root: Path, path: str) -> bytes:
         with (root / path).open("rb") as file:
             data = file.read(MAX_BYTES + 1)
     except OSError as error:
-        raise UsageError(f"{path}: cannot be read: {error.strerror}.") from None
+        raise SourceError(
+            path, None, f"cannot be read: {error.strerror}.", f"Make it readable, {OR_EXCLUDE_IT}"
+        ) from None
     if len(data) > MAX_BYTES:
-        raise UsageError(
-            f"{path}: larger than the limit of {MAX_BYTES:,} bytes.\n  Split it, {_WAY_OUT}"
+        raise SourceError(
+            path,
+            None,
+            f"larger than the limit of {MAX_BYTES:,} bytes.",
+            f"Split it, {OR_EXCLUDE_IT}",
         )
     return data
 
@@ -107,9 +125,11 @@ def _decode(path: str, data: bytes) -> str:
     except (SyntaxError, LookupError, UnicodeError) as error:
         # Python looks for a coding line in the first two lines, and gave up there.
         line, cause = 1, f"the first two lines give no usable encoding ({error})"
-    raise UsageError(
-        f"{path}:{line}: cannot be decoded: {cause}.\n"
-        "  Save it as UTF-8, or name its encoding in a first line such as `# coding: latin-1`."
+    raise SourceError(
+        path,
+        line,
+        f"cannot be decoded: {cause}.",
+        "Save it as UTF-8, or name its encoding in a first line such as `# coding: latin-1`.",
     )
 
 
@@ -118,13 +138,15 @@ def _check_syntax(source: SourceFile) -> None:
         check_nesting(source.path, parse_quietly(source.text))
         compile_quietly(source.text)  # finds what the parser lets through: a stray `return`
     except (RecursionError, MemoryError):
-        raise _too_deep(source.path) from None
+        raise _too_deep(source.path, None) from None
     except (SyntaxError, ValueError) as error:
         # The error for a null byte is the one that comes without a line.
         line = getattr(error, "lineno", None) or source.line(max(source.text.find("\0"), 0))
-        raise UsageError(
-            f"{source.path}:{line}: does not parse: {getattr(error, 'msg', error)}.\n"
-            f"  Fix it, run Mutator on a Python that has this syntax, {_WAY_OUT}"
+        raise SourceError(
+            source.path,
+            line,
+            f"does not parse: {getattr(error, 'msg', error)}.",
+            f"Fix it, run Mutator on a Python that has this syntax, {OR_EXCLUDE_IT}",
         ) from None
 
 
@@ -134,7 +156,7 @@ def check_nesting(path: str, module: ast.Module) -> None:
         node, depth = pending.pop()
         depth += _levels(node)
         if depth > MAX_NESTING and isinstance(node, ast.expr | ast.stmt | ast.alias):
-            raise _too_deep(f"{path}:{node.lineno}")
+            raise _too_deep(path, node.lineno)
         pending.extend((child, depth) for child in ast.iter_child_nodes(node))
 
 
@@ -149,8 +171,11 @@ def _levels(node: ast.AST) -> int:
     return 1 + len(getattr(node, "generators", ()))
 
 
-def _too_deep(where: str) -> UsageError:
-    return UsageError(
-        f"{where}: nested deeper than the limit of {MAX_NESTING:,} levels, where each `elif`, "
-        f"operator, call or attribute in a chain is a level.\n  Split the chain, {_WAY_OUT}"
+def _too_deep(path: str, line: int | None) -> SourceError:
+    return SourceError(
+        path,
+        line,
+        f"nested deeper than the limit of {MAX_NESTING:,} levels, where each `elif`, "
+        "operator, call or attribute in a chain is a level.",
+        f"Split the chain, {OR_EXCLUDE_IT}",
     )

@@ -44,9 +44,22 @@ def test_a_missing_file_is_named(tmp_path):
         read_source(tmp_path, "m.py")
 
 
-def test_code_that_only_libcst_refuses_is_named_with_its_line(save):
-    with pytest.raises(UsageError, match=r"m\.py:2: Python accepts this, but libcst does not"):
-        generate(save("a = 1\n(b): int = 2\n"))
+@pytest.mark.parametrize(
+    ("code", "line"),
+    [
+        ("a = 1\n(b): int = 2\n", 2),
+        ("class A:\n @d\n def f(self):\n  g()\n  return.5\nb = 1", 5),
+        ("if a:\n f()\nelif b:\n g()\nelse:\n h()\n x if a else(lambda:2)", 7),
+        ("def f():\n try: g()\n except E: return.5\n", 3),
+        ("a = 1; t = {\n 'é': f'{é}',\n 'ü': x if a else(lambda:2),\n}", 3),
+        ("a = 1\n\n\\\nb = 2\n", 4),
+    ],
+)
+def test_code_that_only_libcst_refuses_is_named_with_its_line(save, code, line):
+    with pytest.raises(
+        UsageError, match=rf"m\.py:{line}: Python accepts this, but libcst does not"
+    ):
+        generate(save(code.encode()))
 
 
 def test_reading_and_diffing_do_not_load_libcst():

@@ -64,7 +64,7 @@ def test_tests_that_insist_on_another_copy_stop_the_run(project):
 
 def test_a_file_that_does_not_parse_is_named_with_its_line(project):
     ran = project.write({"it.py": "x = 1\ndef f(:\n", "test_it.py": ""}).run()
-    assert ran.status == 2
+    assert ran.status == 3
     assert "it.py:2: does not parse" in ran.err
 
 

@@ -16,8 +16,8 @@ from itertools import takewhile
 import libcst as cst
 from libcst._nodes.internal import CodegenState
 
-from mutator.errors import UsageError
-from mutator.rewrite.source import MAX_NESTING, SourceFile
+from mutator.rewrite.cst.parsing import libcst_error, parse_module
+from mutator.rewrite.source import MAX_NESTING, SourceError, SourceFile
 
 _BLANKS = " \t\f\n\\"
 _GAP = re.compile(r"[ \t\f\n\\]*")
@@ -124,8 +124,14 @@ class Tree:
         self.next_token_start: dict[int, int] = {}  # by the offset of a `(`
         self.previous_token_end: dict[int, int] = {}  # by the offset of a `)`
         with deep_recursion():
-            self.module = _parse(source)
-            self.module._codegen(_Locator(self))
+            self.module = parse_module(source)
+            locator = _Locator(self)
+            try:
+                self.module._codegen(locator)
+            except SourceError:
+                raise
+            except Exception as error:  # libcst's printer checks some nodes only now
+                raise libcst_error(source, source.line(locator.cursor), str(error)) from None
         self.root = self.places[0]
 
     @cached_property
@@ -161,24 +167,6 @@ def deep_recursion() -> Iterator[None]:
         yield
     finally:
         sys.setrecursionlimit(limit)
-
-
-def _parse(source: SourceFile) -> cst.Module:
-    try:
-        # With the last newline in place, the printer has no token to take back.
-        return cst.parse_module(source.text + "\n")
-    except cst.ParserSyntaxError as error:
-        raise _unreadable(source, error.raw_line, error.message) from None
-    except (cst.CSTValidationError, RecursionError) as error:
-        raise _unreadable(source, None, str(error)) from None
-
-
-def _unreadable(source: SourceFile, line: int | None, cause: str) -> UsageError:
-    where = f"{source.path}:{line}" if line else source.path
-    return UsageError(
-        f"{where}: Python accepts this, but libcst does not: {cause}\n"
-        "  Write it another way, or leave the file out with `exclude` in [tool.mutator]."
-    )
 
 
 class _Locator(CodegenState):
@@ -245,4 +233,4 @@ class _Locator(CodegenState):
             if skipped and self.text.startswith(token, skipped.end()):
                 return skipped.end()
         source = self.tree.source
-        raise _unreadable(source, source.line(self.cursor), f"it misreads {token[:40]!r}.")
+        raise libcst_error(source, source.line(self.cursor), f"it misreads {token[:40]!r}.")
