@@ -60,7 +60,7 @@ def test_a_lock_file_with_something_in_it_still_works(calc):
 @pytest.mark.parametrize(
     "use",
     [
-        lambda store: store.get("kind", "0", "1", bytes),
+        lambda store: [store.get("kind", str(number), "1", bytes) for number in range(100)],
         lambda store: store.put("kind", "0", "1", b""),
         lambda store: store.keep_only("kind", "2"),
     ],
@@ -75,7 +75,8 @@ def test_damage_during_a_run_is_mended_while_another_run_waits(calc, use):
         size = (out / CACHE_FILE).stat().st_size
         with (out / CACHE_FILE).open("r+b") as file:
             file.write(b"\xff" * size)
-        assert use(store) is None
+        use(store)
+        assert store.get("kind", "50", "1", bytes) is None
         store.put("kind", "new", "1", 7)
         assert store.get("kind", "new", "1", int) == 7
         command = calc.command("run", "--mutant", "add")

@@ -50,6 +50,7 @@ def test_a_missing_file_is_named(tmp_path):
         ("a = 1\n(b): int = 2\n", 2),
         ("class A:\n @d\n def f(self):\n  g()\n  return.5\nb = 1", 5),
         ("if a:\n f()\nelif b:\n g()\nelse:\n h()\n x if a else(lambda:2)", 7),
+        ("class A:\n @d(x if a else(lambda:2))\n def f(self):\n  g()", 2),
         ("def f():\n try: g()\n except E: return.5\n", 3),
         ("a = 1; t = {\n 'é': f'{é}',\n 'ü': x if a else(lambda:2),\n}", 3),
         ("a = 1\n\n\\\nb = 2\n", 4),

@@ -43,40 +43,49 @@ def _try_to_parse(text: str) -> cst.Module | BaseException:
 def _line_at_fault(text: str) -> int:
     """The first line of the smallest statement or expression that libcst fails on by itself."""
     lines = text.encode().splitlines(keepends=True)  # `ast` counts columns in UTF-8 bytes
+    module = parse_quietly(text)
+    if line := _innermost_failure(module, lines):
+        return line
+    # No statement fails by itself, so try each along with the lines between it and the last one.
     done = 0
-    for statement in parse_quietly(text).body:
-        # The comments and blank lines above a statement are tried along with it.
+    for statement in module.body:
         end = statement.end_lineno or statement.lineno
         if _only_libcst_fails(b"".join(lines[done:end]).decode()):
-            return _innermost_failure(statement, lines).lineno
+            return statement.lineno
         done = end
     return done + 1
 
 
-def _innermost_failure(statement: ast.stmt, lines: Sequence[bytes]) -> ast.stmt | ast.expr:
-    found: ast.stmt | ast.expr = statement
-    pending = list(ast.iter_child_nodes(statement))[::-1]
+def _innermost_failure(module: ast.Module, lines: Sequence[bytes]) -> int | None:
+    """Step into the first node that fails, again and again, and give the last one's line."""
+    line = None
+    pending: list[ast.AST] = [module]
     while pending:
         node = pending.pop()
         children = list(ast.iter_child_nodes(node))[::-1]
-        if not isinstance(node, ast.stmt | ast.expr) or not _python_accepts(
-            code := _standalone_code(node, lines)
-        ):
+        if not isinstance(node, ast.stmt | ast.expr):
+            pending += children
+        elif not _python_accepts(code := _standalone_code(node, lines)):
             pending += children  # such as an `elif`, which cannot be tried by itself
         elif _only_libcst_fails(code):
-            found = node
+            line = node.lineno
             pending = children if node.end_lineno != node.lineno else []
-    return found
+    return line
 
 
 def _standalone_code(node: ast.stmt | ast.expr, lines: Sequence[bytes]) -> str:
     """The text of a statement or an expression, made into a program of its own."""
-    own = list(lines[node.lineno - 1 : node.end_lineno])
+    if decorators := getattr(node, "decorator_list", None):  # `ast` starts the node below them
+        own = list(lines[decorators[0].lineno - 1 : node.end_lineno])
+    else:
+        own = list(lines[node.lineno - 1 : node.end_lineno]) or [b""]
     own[-1] = own[-1][: node.end_col_offset]
+    # Before Python 3.12, a position within an f-string may be wrong, and split a character.
+    code = b"".join(own)[node.col_offset :].decode(errors="replace")
     if isinstance(node, ast.expr):
-        # Before Python 3.12, a column within an f-string may be wrong, and split a character.
-        return f"({b''.join(own)[node.col_offset :].decode(errors='replace')})"
-    return ("if 1:\n" if own[0][:1].isspace() else "") + b"".join(own).decode()
+        return f"({code})"
+    before = own[0][: node.col_offset]
+    return f"if 1:\n{before.decode()}{code}" if before.isspace() else code
 
 
 def _only_libcst_fails(code: str) -> bool:
