@@ -1,4 +1,8 @@
-"""The mutants that the project has accepted as equivalent, in a file meant to be committed."""
+"""Reads and writes the file of mutants that the project has accepted as equivalent.
+
+An equivalent mutant behaves as the original does, so no test can kill it. The file is meant to be
+committed.
+"""
 
 from collections.abc import Collection
 from pathlib import Path
@@ -20,7 +24,7 @@ class Entry(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     mutant: str
     reason: str
     file: str = ""
-    change: str = ""  # for whoever reviews the file
+    change: str = ""  # what the mutant changes, for whoever reviews the file
 
 
 class _File(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -53,7 +57,7 @@ def load_accepted(root: Path) -> dict[str, Entry]:
 
 
 def accept(root: Path, entry: Entry) -> None:
-    """Add the entry, or give it its new reason. Comments and layout stay."""
+    """Add the entry to the file, or update its reason. The file keeps its comments and layout."""
     import tomlkit
 
     path = root / ACCEPTED_FILE
@@ -70,7 +74,10 @@ def accept(root: Path, entry: Entry) -> None:
 
 
 def mark_accepted(matrix: Matrix, entries: dict[str, Entry]) -> Matrix:
-    """`conclude` then takes the mark from any that a property catches."""
+    """Give the status "accepted" to each judged mutant that has an entry.
+
+    `conclude` later takes that status back from any mutant that a property catches.
+    """
 
     def marked(mutant: Mutant) -> Mutant:
         if mutant.id not in entries or mutant.status in ("pending", "broke_import", "error"):

@@ -1,4 +1,4 @@
-"""`[tool.mutator]` in pyproject.toml, checked at the door."""
+"""Reads and checks `[tool.mutator]` in pyproject.toml. Other TOML files are read here too."""
 
 import tomllib
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Short fingerprints of values and files."""
+"""Short hashes of values and files, which tell whether something has changed."""
 
 import functools
 import hashlib
@@ -17,7 +17,10 @@ def digest(*values: object) -> str:
 
 
 def content_digest(path: Path) -> str:
-    """The same on every machine. Empty for what is not a file, or cannot be read."""
+    """A hash of the file's bytes, which is the same on every machine.
+
+    It is empty if the path is not a file, or cannot be read.
+    """
     try:
         if not path.is_file():  # opening a named pipe would block
             return ""
@@ -28,7 +31,10 @@ def content_digest(path: Path) -> str:
 
 
 def file_digest(path: Path) -> str:
-    """Empty for a file that is not there. A very large one is known by its size and time."""
+    """A hash that changes when the file does, or "" if there is no such file.
+
+    To save time, a very large file is hashed by its size and modification time alone.
+    """
     try:
         status = path.stat()
     except OSError:
@@ -40,7 +46,11 @@ def file_digest(path: Path) -> str:
 
 @functools.cache
 def harness_source_digest() -> str:
-    """Of the part of Mutator that judges, however it is installed, and of the Python version."""
+    """A hash of Mutator's code and of Python's major and minor version.
+
+    It is the same however Mutator is installed. Lessons and reports do not count, since they decide
+    no outcome.
+    """
     package = Path(__file__).parent
     files = sorted(file.relative_to(package).parts for file in package.rglob("*.py"))
     judging = (parts for parts in files if parts[0] not in ("lessons", "reports"))
@@ -48,5 +58,5 @@ def harness_source_digest() -> str:
 
 
 def harness_digest() -> str:
-    """Of Mutator itself, and the very Python that runs it."""
+    """A hash of Mutator's code and of the exact build of Python that runs it."""
     return digest(sys.version, harness_source_digest())

@@ -5,19 +5,19 @@ from collections.abc import Iterable
 
 
 class MutatorError(Exception):
-    """Its message names the file, the cause and the fix."""
+    """An error that the user can act on. Its message names the file, the cause and the fix."""
 
     exit_status: int
 
 
 class UsageError(MutatorError):
-    """Wrong usage, config or input."""
+    """The command line, the config or an input file is wrong."""
 
     exit_status = 2
 
 
 class UntrustedError(MutatorError):
-    """No result that could be trusted is to be had."""
+    """The command cannot give a result that can be trusted."""
 
     exit_status = 3
 

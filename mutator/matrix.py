@@ -1,4 +1,4 @@
-"""The frozen records that everything shares, and their JSON form."""
+"""The result of a run as frozen records, and their JSON form in matrix.json."""
 
 from pathlib import Path
 from typing import Literal
@@ -21,11 +21,13 @@ Why = Literal["not_reached", "unlucky", "unnoticed", "no_difference"]
 # The outcomes by which a property catches a mutant, strongest first.
 CATCHES: tuple[Outcome, ...] = ("killed", "crashed", "timeout")
 
-# Argument name to a Python expression, where the value has one.
+# Maps each argument's name to its value, written as a Python expression where that is possible.
 Arguments = dict[str, str]
 
 
 class Property(Struct, frozen=True, kw_only=True):
+    """A test, and what the run found out about it."""
+
     id: str  # the pytest node id
     kind: Kind
     verdict: Verdict | None = None  # None where a run cannot tell: --first-kill, or cut short
@@ -36,7 +38,7 @@ class Property(Struct, frozen=True, kw_only=True):
     weak: bool = False  # marked as meant not to fail
     examples: int = 1
     discards: int = 0
-    seconds: float = 0.0  # to check all its examples once, unmutated
+    seconds: float = 0.0  # time to check all its examples on the original
     statistics: dict[str, int] = {}  # examples in each class of `classify`, `collect` or `event`
     unusable: Literal["fails", "flaky", "gives_up", "skipped"] | None = None  # skipped: xfail too
     output: str = ""  # what pytest said, if it is unusable
@@ -48,7 +50,10 @@ class Frame(Struct, frozen=True):
 
 
 class Picture(Struct, frozen=True):
-    """A counterexample, step by step. The mutant's frames end early if it crashed."""
+    """Drawings of a counterexample, step by step, on the original and on the mutant.
+
+    The mutant has fewer frames if it crashed.
+    """
 
     original: tuple[Frame, ...]
     mutant: tuple[Frame, ...]
@@ -62,13 +67,15 @@ class Odds(Struct, frozen=True):
 
 
 class Cell(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """What happened when one property ran on one mutant and did not simply pass."""
+
     property: str
     mutant: str
     outcome: Outcome
     counterexample: Arguments  # shrunk; empty for an example test
     original: Arguments | None = None  # before shrinking, if that changed it
     shrinks: int = 0
-    stopped_early: bool = False  # shrinking ran out of replays
+    stopped_early: bool = False  # shrinking reached its limit of test runs
     failure: str = ""  # the failed check, the exception, or why there is no verdict
     location: str = ""  # "file:line" of the failure
     real_bug: Arguments | None = None  # a shrunk example that fails on the original too
@@ -87,17 +94,19 @@ class Witness(Struct, frozen=True, kw_only=True):
 
 
 class Explanation(Struct, frozen=True, kw_only=True, omit_defaults=True):
-    """The evidence behind a survivor's `why`."""
+    """The evidence for the reason, `Mutant.why`, that a mutant survived."""
 
     nearest_line: int | None = None  # not_reached: the closest line of its file that did run
     kill: Cell | None = None  # unlucky: the kill that more examples found, with its odds
-    witness: Witness | None = None  # unnoticed
+    witness: Witness | None = None  # unnoticed: a call that differed, though no property failed
     extra_examples: int = 0  # fresh examples tried in search of a kill
     calls: int = 0  # calls of the mutated function that were compared with the original's
     differing_calls: int = 0
 
 
 class Mutant(Struct, frozen=True, kw_only=True):
+    """One change to the source, and what became of it in the run."""
+
     id: str
     file: str
     line: int
@@ -131,6 +140,8 @@ class Request(Struct, frozen=True, kw_only=True):
 
 
 class Shard(Struct, frozen=True):
+    """Says which part of a split run this matrix holds."""
+
     index: int  # from 1
     count: int
     fingerprint: str  # equal in shards of one checkout and one command line
@@ -152,6 +163,8 @@ class LeftOut(Struct, frozen=True):
 
 
 class Matrix(Struct, frozen=True, kw_only=True):
+    """The whole result of a run: its properties, its mutants, and the cells where they meet."""
+
     format: int = FORMAT
     seed: int = 0
     first_kill: bool = False
@@ -176,6 +189,7 @@ def to_json(matrix: Matrix) -> bytes:
 
 
 def load(path: Path) -> Matrix:
+    """Read a matrix.json, and refuse one that is damaged or has another format."""
     try:
         content = path.read_text(encoding="utf-8-sig")
         version = msgspec.json.decode(content, type=_Versioned).format

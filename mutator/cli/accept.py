@@ -1,4 +1,4 @@
-"""`mutator accept`."""
+"""`mutator accept`: records that a mutant is equivalent to the original."""
 
 from pathlib import Path
 
@@ -23,7 +23,8 @@ def accept_mutant(root: Path, out: Path, name: str, reason: str) -> None:
     root = root.resolve()
     last = load(out / MATRIX_FILE) if (out / MATRIX_FILE).exists() else None
     config = load_config(root)
-    # As `--source`, these paths would leave out the named mutants of other files.
+    # The last run's paths are passed as config. Passed as `--source`, they would leave out the
+    # named mutants of other files.
     catalogue = load_catalogue(
         root, replace(config, source=last.request.source) if last else config, strict=False
     )

@@ -23,20 +23,20 @@ CHECKOUT_VARIABLE = "MUTATOR_CHECKOUT"
 
 _CONNECT_SECONDS = 10
 _SECONDS_WITHOUT_WORKERS = 60
-_SECONDS_PAST_THE_DEADLINE = 30  # for the shards to stop and hand in what they have
+_SECONDS_PAST_THE_DEADLINE = 30  # time for the shards to stop and return partial results
 _POLL_SECONDS = 0.2
 
 
 class _Order(NamedTuple):
-    """What every shard is told."""
+    """The instructions that the client sends along with every shard."""
 
-    root: str  # the client's
+    root: str  # the project's root on the client
     files: dict[str, str]  # a digest for each file of the checkout
     harness: str
-    out: str  # from the root
+    out: str  # the output folder, relative to the root
     arguments: tuple[str, ...]
     shards: int
-    ends_at: float  # by `time.time`, the one clock that machines share
+    ends_at: float  # the deadline by `time.time`, the only clock that machines share
 
 
 def run_on_cluster(
@@ -49,7 +49,10 @@ def run_on_cluster(
     out: Path,
     deadline: float,
 ) -> Matrix:
-    """One shard a worker, since each shard records the examples again."""
+    """Run the mutants on the cluster, and merge the shards' results.
+
+    Each worker gets one shard and no more, since every shard has to record the examples again.
+    """
     out = out.resolve()
     with _connected(address) as client:
         order = _Order(
@@ -103,7 +106,10 @@ def _await_workers(client: Any, deadline: float, progress: Progress) -> int:
 
 
 def _gather(client: Any, order: _Order, deadline: float, progress: Progress) -> dict[str, Matrix]:
-    """Dask gives the shard of a lost worker to another."""
+    """Submit the shards, and wait for their matrices.
+
+    If a worker is lost, Dask gives its shard to another.
+    """
     run_shard = partial(_run_shard, order)  # Dask would search an argument for other tasks' names
     pending = {
         f"shard {index}/{order.shards}": client.submit(run_shard, index, pure=False)
@@ -128,7 +134,7 @@ def _result(name: str, future: Any) -> Matrix:
         matrix: Matrix = future.result()
     except MutatorError:
         raise
-    except Exception as error:  # whatever went wrong out there, this is all that comes back
+    except Exception as error:  # Dask raises here whatever went wrong on the worker
         raise UntrustedError(
             f"The cluster could not run {name}: {type(error).__name__}: {error}\n"
             "  The scheduler and every worker need the same Mutator and Dask as this machine."
@@ -137,7 +143,10 @@ def _result(name: str, future: Any) -> Matrix:
 
 
 def _checkout_files(root: Path) -> dict[str, str]:
-    """Less what differs between two clones: logs, dotfiles and an install's metadata."""
+    """A hash of each file of the project, for comparing two checkouts.
+
+    It skips what may differ between equal clones: prose, logs, dotfiles and an install's metadata.
+    """
     return {
         name.as_posix(): content_digest(root / name)
         for name in (file.relative_to(root) for file in project_files(root))
@@ -148,7 +157,7 @@ def _checkout_files(root: Path) -> dict[str, str]:
 
 
 def _run_shard(order: _Order, index: int) -> Matrix:
-    """This and all below run on a worker."""
+    """Run one shard, and give its matrix. This and the functions below run on a Dask worker."""
     from distributed import get_worker
 
     worker: Any = get_worker()
@@ -171,13 +180,17 @@ def _run_shard(order: _Order, index: int) -> Matrix:
 
 
 def _find_checkout(order: _Order, address: str) -> Path:
-    """The folder that the worker names, or else the one it runs in, or else the client's path."""
+    """Find the worker's copy of the project, and refuse it if it differs from the client's.
+
+    It is the folder in MUTATOR_CHECKOUT, or else the worker's current folder if that holds the
+    project, or else the path that the project has on the client.
+    """
     here = Path.cwd()
     in_a_checkout = any((here / name).exists() for name in order.files if name.endswith(".py"))
     checkout = Path(os.environ.get(CHECKOUT_VARIABLE) or (here if in_a_checkout else order.root))
     checkout = checkout.resolve()
     files = _checkout_files(checkout)
-    # Other files that only the worker has are what its tests have left behind.
+    # A file that only the worker has counts if it is Python. Others are taken to be left by tests.
     names = sorted({*order.files, *(name for name in files if name.endswith(".py"))})
     if differing := [name for name in names if files.get(name) != order.files.get(name)]:
         raise UsageError(
@@ -189,10 +202,14 @@ def _find_checkout(order: _Order, address: str) -> Path:
 
 
 def _run_while_wanted(worker: Any, arguments: list[str], checkout: Path) -> tuple[int, str]:
-    """The exit status of `mutator`, and the end of what it said."""
+    """Run `mutator` until it ends or Dask cancels the task.
+
+    Gives its exit status, and the end of its standard error.
+    """
     task = worker.state.tasks[worker.get_current_task()]
     with tempfile.TemporaryFile() as log:
-        # Leaving this block closes the pipe and waits. So does the worker's death, less the wait.
+        # Leaving this block closes the shard's input, which stops it, and waits for it to end. If
+        # the worker dies, the input closes too.
         with subprocess.Popen(
             [sys.executable, "-P", "-m", "mutator.cli.dask_shard", *arguments],
             cwd=checkout,

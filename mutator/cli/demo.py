@@ -1,4 +1,4 @@
-"""`mutator demo`."""
+"""`mutator demo`: copies a lesson into a folder, and runs its named mutants."""
 
 from importlib.resources import files
 from pathlib import Path

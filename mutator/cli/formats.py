@@ -25,6 +25,6 @@ def load_formats(*names: str) -> dict[str, Format]:
 
 
 def formats_in(out: Path) -> dict[str, Format]:
-    """Those that a run has written into this folder."""
+    """The formats whose report files are already in this output folder."""
     known = load_formats(*entry_points(group="mutator.reports").names)
     return {name: report for name, report in known.items() if (out / report.FILENAME).exists()}

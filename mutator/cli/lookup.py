@@ -9,7 +9,10 @@ _MOST_LISTED = 10
 
 
 def candidates(name: str, ids: Sequence[str]) -> list[str]:
-    """The id itself, or else those that end in the name, or match it as a glob, or contain it."""
+    """The ids that a name could mean, by the strictest rule that finds any.
+
+    In order: the id equals the name, ends in it, matches it as a glob, or contains it.
+    """
     tests = (
         lambda id_: id_ == name,
         lambda id_: id_.endswith((f":{name}", f".{name}", f"/{name}", f"[{name}]")),
@@ -20,6 +23,7 @@ def candidates(name: str, ids: Sequence[str]) -> list[str]:
 
 
 def the_one(name: str, ids: Sequence[str], noun: str) -> str:
+    """The one id that a name means. If there are several or none, the error says what to type."""
     found = candidates(name, ids)
     if len(found) == 1:
         return found[0]

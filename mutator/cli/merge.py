@@ -1,4 +1,4 @@
-"""`mutator merge`."""
+"""`mutator merge`: joins the results of shards into the result of one run."""
 
 from collections.abc import Sequence
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""The end of a run or a merge: files, the terminal report, the gates and the exit status."""
+"""Ends a run or a merge: saves and prints reports, checks the gates, picks the exit status."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -26,7 +26,10 @@ class Publishing:
 
 
 class Publisher:
-    """Made before the work starts, so that a wrong option costs no time."""
+    """Publishes a matrix as the options ask.
+
+    Create it before the work starts, so that a wrong format or baseline is reported at once.
+    """
 
     def __init__(self, options: Publishing) -> None:
         self._options = options

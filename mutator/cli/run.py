@@ -1,4 +1,4 @@
-"""`mutator run`."""
+"""`mutator run`: makes the mutants, runs the properties on them, and publishes the result."""
 
 import shlex
 import time
@@ -154,7 +154,8 @@ def _shard_arguments(options: RunOptions) -> list[str]:
 
 
 def _request(catalogue: Catalogue, config: Config, options: RunOptions) -> Request:
-    # As `testpaths`, the configured tests give way to any that the command line names.
+    # The configured tests are passed as `testpaths`, so that tests on the command line override
+    # them.
     tests = (f"--override-ini=testpaths={shlex.join(config.tests)}",) if config.tests else ()
     return Request(
         source=catalogue.paths,

@@ -32,7 +32,10 @@ def look() -> Look:
 
 
 def emit(text: str) -> None:
-    """A report may be piped into a file, so there it is UTF-8 with its line ends as they are."""
+    """Write a result to standard output.
+
+    A pipe or a file gets UTF-8, with the text's own line endings.
+    """
     encoding = sys.stdout.encoding if sys.stdout.isatty() else "utf-8"
     with _until_the_reader_leaves(sys.stdout):
         sys.stdout.buffer.write(text.encode(encoding, errors="backslashreplace"))
@@ -46,7 +49,10 @@ def say(message: str) -> None:
 
 @contextmanager
 def _until_the_reader_leaves(stream: TextIO) -> Iterator[None]:
-    """Under `| head`, the work still ends and the exit status still tells of the gates."""
+    """Discard further output once the pipe is closed, as `| head` closes it.
+
+    The command then still finishes, and its exit status still says whether the gates were met.
+    """
     try:
         yield
     except BrokenPipeError:
@@ -54,7 +60,7 @@ def _until_the_reader_leaves(stream: TextIO) -> Iterator[None]:
 
 
 class _Lines:
-    """A plain line now and then, for logs."""
+    """Shows progress as a plain line every few seconds, which suits a log."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()

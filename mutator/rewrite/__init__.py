@@ -1,4 +1,4 @@
-"""Source text in, `Mutation` records out. None of the user's code is run.
+"""Finds a project's source files and makes their mutants, without running any of its code.
 
-`source` and `diff` are free of libcst, so that processes which run tests may import them.
+`source` and `diff` do not import libcst, so the processes that run tests may import them.
 """

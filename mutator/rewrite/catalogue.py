@@ -1,4 +1,4 @@
-"""From config and options to the mutants of a project."""
+"""Makes the list of a project's mutants, from its config and the command's options."""
 
 import os
 from collections.abc import Iterable, Sequence
@@ -27,6 +27,8 @@ _CHARACTERS_WORTH_A_PROCESS = 40_000
 
 @dataclass(frozen=True)
 class Catalogue:
+    """The source files of a run, and all their mutants."""
+
     paths: tuple[str, ...]  # as configured, given or guessed
     guessed: bool
     sources: dict[str, SourceFile]
@@ -111,7 +113,7 @@ def _raise_if_required(errors: dict[str, SourceError], required: set[str]) -> No
 
 
 def matching(mutations: Sequence[Mutation], globs: Sequence[str]) -> list[Mutation]:
-    """Those whose id, function or file matches any of the globs; all, if there are none."""
+    """The mutants whose id, function or file matches a glob, or all if there are no globs."""
     chosen: set[str] = set()
     for glob in globs:
         found = {
@@ -127,6 +129,7 @@ def matching(mutations: Sequence[Mutation], globs: Sequence[str]) -> list[Mutati
 
 
 def _named(root: Path, config: Config, store: Store | None) -> list[Mutation]:
+    """The named mutants, from the cache if neither their TOML nor their sources have changed."""
     if not config.mutants:
         return []
 
@@ -185,7 +188,7 @@ def _generate(
 
 
 def _generate_one(source: SourceFile, config: Config) -> list[Mutation] | SourceError:
-    from mutator.rewrite.generated import generate  # libcst, which a cached run does without
+    from mutator.rewrite.generated import generate  # late: a cached run needs no libcst
 
     whole = any(fnmatchcase(source.path, glob) for glob in config.whole_tables)
     try:

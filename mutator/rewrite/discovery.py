@@ -28,7 +28,10 @@ def is_prose(name: str) -> bool:
 
 
 def project_files(folder: Path) -> Iterator[Path]:
-    """All but hidden folders, environments, caches and our own output, in a fixed order."""
+    """The files under a folder, in a fixed order.
+
+    It skips hidden folders, virtual environments, caches and Mutator's own output.
+    """
     for parent, folders, files in os.walk(folder):
         if parent != str(folder) and _FOREIGN_MARKERS.intersection(folders + files):
             folders.clear()
@@ -42,6 +45,8 @@ def project_files(folder: Path) -> Iterator[Path]:
 
 
 class Sources:
+    """Tells a project's source files from its tests, scripts and documentation."""
+
     def __init__(self, root: Path, config: Config) -> None:
         self._root, self._config = root, config
         options = _pytest_options(root)
@@ -54,7 +59,7 @@ class Sources:
         ]
 
     def guess(self) -> list[str]:
-        """The packages and modules of a src, flat or single-module layout."""
+        """Guess the packages and modules to mutate, in a src, flat or single-module layout."""
         found = self._importable_in(self._root / "src") or self._importable_in(self._root)
         if found == [self._root / "lib"]:
             found = self._importable_in(self._root / "lib") or found
@@ -62,7 +67,10 @@ class Sources:
         return [path.relative_to(self._root).as_posix() for path in outside_tests or found]
 
     def files(self, paths: Sequence[str]) -> list[str]:
-        """From the root. A file that several paths lead to comes once."""
+        """The Python files to mutate under these paths, named from the project's root.
+
+        A file is listed once, even if several paths or links lead to it.
+        """
         by_real_path: dict[Path, str] = {}
         for given in paths:
             path = self._inside(given)
@@ -74,7 +82,11 @@ class Sources:
         return list(by_real_path.values())
 
     def _holds_only_tests(self, path: Path) -> bool:
-        """pytest is also pointed at packages, for their doctests or the tests beside them."""
+        """Whether this is one of pytest's test paths, with test files directly in it.
+
+        Being a test path is not enough: pytest is also pointed at packages, to run their doctests
+        or a folder of tests within them.
+        """
         return path in self._test_paths and any(map(self._is_test, path.glob("*.py")))
 
     def _inside(self, given: str) -> Path:
@@ -135,7 +147,10 @@ class Sources:
 
 
 def _is_named_for_tests(folder: Path) -> bool:
-    """Such as `tests` or `unit_tests`, but not `test_tools`, unless it holds tests."""
+    """Whether a folder's name says that it holds tests, as `tests` and `unit_tests` do.
+
+    A name such as `test_tools` may be a library's, so it counts only if there are test files in it.
+    """
     words = folder.name.lower().split("_")
     if len(words) == 1 or "tests" in words:
         return not _TEST_FOLDERS.isdisjoint(words)
@@ -143,7 +158,10 @@ def _is_named_for_tests(folder: Path) -> bool:
 
 
 def _pytest_options(root: Path) -> dict[str, Any]:
-    """Read without importing pytest, which would double the time of `mutator list`."""
+    """The project's pytest settings, from whichever config files hold them.
+
+    They are read here because importing pytest would double the time of `mutator list`.
+    """
     table = _table(read_toml(root, CONFIG_FILE), "tool", "pytest")
     options = {**table, **_table(table, "ini_options")}
     for name, section in (

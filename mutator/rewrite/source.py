@@ -42,7 +42,7 @@ class SourceFile:
 
     @cached_property
     def encoding(self) -> str:
-        """The codec of the bytes after the BOM, if there is one."""
+        """The name of the file's encoding. It is "utf-8" whether or not the file has a BOM."""
         return tokenize.detect_encoding(io.BytesIO(self.data).readline)[0].removesuffix("-sig")
 
     @cached_property
@@ -80,7 +80,10 @@ class SourceFile:
 
 
 def read_source(root: Path, path: str) -> SourceFile:
-    """The file at `path` under `root`, which is valid Python within the limits above."""
+    """Read the file at `path` under `root`.
+
+    Raises `SourceError` unless it is valid Python within the limits on size and nesting.
+    """
     data = _read_bytes(root, path)
     source = SourceFile(path, _decode(path, data), data)
     _check_syntax(source)
@@ -88,12 +91,13 @@ def read_source(root: Path, path: str) -> SourceFile:
 
 
 def compile_quietly(text: str) -> CodeType:
-    """The code of `text`, whatever the warning filters and `-O` flags of this process."""
+    """Compile `text` in the same way whatever this process's warning filters and `-O` flags."""
     with warnings.catch_warnings(action="ignore"):
         return compile(text, "<mutant>", "exec", dont_inherit=True, optimize=0)
 
 
 def parse_quietly(text: str) -> ast.Module:
+    """Parse `text` without showing or raising warnings, such as for an invalid escape."""
     with warnings.catch_warnings(action="ignore"):
         return ast.parse(text)
 
@@ -151,6 +155,7 @@ def _check_syntax(source: SourceFile) -> None:
 
 
 def check_nesting(path: str, module: ast.Module) -> None:
+    """Refuse code that is nested so deeply that libcst could crash the process on it."""
     pending: list[tuple[ast.AST, int]] = [(module, 0)]
     while pending:
         node, depth = pending.pop()
@@ -161,7 +166,11 @@ def check_nesting(path: str, module: ast.Module) -> None:
 
 
 def _levels(node: ast.AST) -> int:
-    """libcst nests some things that are flat here, and overflows the C stack on too many."""
+    """How many levels of nesting this node adds in libcst's tree.
+
+    libcst nests some things that `ast` keeps in a flat list, such as `a or b or c`, and overflows
+    the C stack if there are too many.
+    """
     if isinstance(node, ast.BoolOp):
         return len(node.values) - 1
     if isinstance(node, ast.alias):

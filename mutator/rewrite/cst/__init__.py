@@ -1,1 +1,1 @@
-"""libcst's syntax tree, with positions."""
+"""libcst's syntax tree with the position of each node, and helpers that inspect it."""

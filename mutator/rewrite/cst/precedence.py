@@ -1,4 +1,4 @@
-"""Where new text needs parentheses or a space to mean, in its place, what it means alone."""
+"""Adds the parentheses and spaces that new code needs to keep its meaning where it is put."""
 
 from enum import IntEnum, auto
 
@@ -8,7 +8,7 @@ from mutator.rewrite.cst.tree import Place
 
 
 class Binding(IntEnum):
-    """How tightly an expression holds together, loosest first."""
+    """Python's levels of operator precedence, from the loosest to the tightest."""
 
     NONE = auto()  # `yield`, `:=` and generator expressions
     TUPLE = auto()
@@ -62,7 +62,7 @@ _NEEDED_BY_PARENT: dict[type[cst.CSTNode], Binding] = {
 
 
 def binding(place: Place) -> Binding:
-    """Of the place's text, its own parentheses included."""
+    """The precedence of the expression at this place. In parentheses, it is an atom."""
     node = place.node
     if place.parenthesized:
         return Binding.ATOM
@@ -74,7 +74,7 @@ def binding(place: Place) -> Binding:
 
 
 def operand_bindings(operator: str) -> tuple[Binding, Binding]:
-    """What the left and the right operand need."""
+    """The precedence that the left and the right operand need to go without parentheses."""
     if operator == "**":
         return Binding.AWAIT, Binding.SIGN
     own = BINDING_BY_OPERATOR[operator]
@@ -82,7 +82,7 @@ def operand_bindings(operator: str) -> tuple[Binding, Binding]:
 
 
 def needed_at(place: Place) -> Binding:
-    """What text needs to stand in for the place's bare span."""
+    """The precedence that new code needs to replace this expression without new parentheses."""
     parent = place.parent.node
     if place.bare_span[0] != place.start:
         return Binding.NONE
@@ -105,7 +105,10 @@ def operand(place: Place, needs: Binding) -> str:
 
 
 def spaced(source: str, start: int, end: int, text: str) -> str:
-    """`text`, kept from running into its neighbours, as `True` would in `if(x):`."""
+    """Add a space where `text` would merge with the source next to it.
+
+    For example, `True` in place of the `(x)` of `if(x):` would give `ifTrue:`.
+    """
     before, after = source[max(start - 1, 0) : start], source[end : end + 1]
     if _would_merge(before, (text or after)[:1]):
         text = " " + text
@@ -114,4 +117,4 @@ def spaced(source: str, start: int, end: int, text: str) -> str:
 
 def _would_merge(left: str, right: str) -> bool:
     both_words = all(char.isalnum() or char == "_" for char in (left, right))
-    return both_words or left + right == "{{"  # the escape in an f-string
+    return both_words or left + right == "{{"  # in an f-string, `{{` is a literal brace

@@ -1,4 +1,4 @@
-"""Small questions about the tree that several parts ask."""
+"""Small questions about the syntax tree, shared by the operators, filters and named mutants."""
 
 from collections.abc import Iterator
 
@@ -12,7 +12,10 @@ BLOCKS = (cst.Module, cst.IndentedBlock, cst.SimpleStatementSuite)
 
 
 def dotted_name(node: cst.CSTNode) -> str:
-    """`a.b.c` for `a.b.c` and for `a.b(x).c`. A part that has no name is empty: `.join`."""
+    """The dotted name in an expression, without its calls: `a.b.c` for `a.b(x).c`.
+
+    A part that has no name is left empty, so `"".join` gives `.join`.
+    """
     parts = []
     while isinstance(node, cst.Attribute | cst.Call):
         if isinstance(node, cst.Attribute):
@@ -23,7 +26,7 @@ def dotted_name(node: cst.CSTNode) -> str:
 
 
 def last_name(node: cst.CSTNode) -> str:
-    """`c` for both `c` and `a.b.c`, and empty for anything else."""
+    """The last part of a name: `c` for both `c` and `a.b.c`. Other nodes give ""."""
     if isinstance(node, cst.Attribute):
         return node.attr.value
     return node.value if isinstance(node, cst.Name) else ""
@@ -40,7 +43,7 @@ def is_literal(node: cst.CSTNode) -> bool:
 
 
 def is_condition(place: Place) -> bool:
-    """Whether only the truth of this expression counts."""
+    """Whether this expression is tested for truth, as by `if`, `while` or `assert`."""
     parent = place.parent.node
     if isinstance(parent, cst.MatchCase):
         return parent.guard is place.node
@@ -73,7 +76,7 @@ def body_statements(function: Place) -> list[Place]:
 
 
 def own_places(function: Place) -> Iterator[Place]:
-    """What is in a function's body, short of the functions and classes nested in it."""
+    """The places in a function's body, without entering nested functions, lambdas or classes."""
     pending = [function.children[-1]]
     while pending:
         place = pending.pop()
@@ -87,13 +90,13 @@ def enclosing_function(place: Place) -> Place | None:
 
 
 def site_span(place: Place) -> tuple[int, int]:
-    """Offsets that lie within the same node as `ast` measures it."""
+    """The start and end offsets of a node, narrowed to lie within the same node of `ast`."""
     if isinstance(place.node, cst.FunctionDef | cst.ClassDef) and place.node.decorators:
         return place[place.node.name].start, place.end  # `ast` leaves the decorators out
     return place.bare_span
 
 
 def excerpt(code: str, width: int = 40) -> str:
-    """Code on one short line, for a message."""
+    """Shorten code to one line of at most `width` characters, for a message."""
     line = " ".join(code[: 10 * width].split())
     return line if len(line) <= width else line[: width - 3] + "..."

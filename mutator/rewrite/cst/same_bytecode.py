@@ -1,4 +1,4 @@
-"""Whether two texts compile to the same code, wherever their lines happen to break."""
+"""Tells whether two texts compile to the same bytecode, apart from their line numbers."""
 
 import ast
 import dis
@@ -36,14 +36,17 @@ class _Program:
 
 
 class Programs:
-    """A set of programs. Most differ in outline, which is far cheaper than an exact answer."""
+    """A set of programs, in which two texts are equal if they compile to the same bytecode.
+
+    An exact comparison is slow, so it is made only between programs with the same `_outline`.
+    """
 
     def __init__(self) -> None:
         self._texts_by_outline: dict[bytes, list[str]] = {}
         self._compiled = cache(_Program)  # only those that were compared are kept compiled
 
     def add(self, text: str) -> bool:
-        """Whether the text compiles, and to a program that was not here before."""
+        """Add a program, and say whether it is new. Text that does not compile gives False."""
         try:
             program = _Program(text)
             alike = self._texts_by_outline.setdefault(_digest(_outline(program.code)), [])
@@ -65,12 +68,13 @@ def _compile_on_one_line(text: str) -> CodeType:
 
 
 def _digest(description: Any) -> bytes:
-    # Marshalled, 1, 1.0 and True differ. Version 2 does not record which objects are shared.
+    # Unlike `==`, marshal tells 1, 1.0 and True apart. Its version 2 does not record which objects
+    # are shared, so equal values give equal bytes.
     return hashlib.sha256(marshal.dumps(description, 2)).digest()
 
 
 def _outline(code: CodeType) -> object:
-    """The parts of the code that line breaks have no effect on."""
+    """A cheap summary of bytecode, made of the parts that line breaks cannot change."""
     opcodes, arguments = code.co_code[::2], code.co_code[1::2]
     order = opcodes.translate(None, _PADDING)  # has the kinds of jump, but not their targets
     if "__firstlineno__" in code.co_names:  # since 3.13, a class has its line as a constant

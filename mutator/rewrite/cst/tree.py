@@ -36,7 +36,11 @@ _LAYOUT = frozenset(
 
 
 class Place:
-    """A node where it stands. It spans its own parentheses, but no layout around them."""
+    """A libcst node together with its parent, its children and its offsets in the text.
+
+    `start` and `end` include the node's own parentheses, but no blanks or comments around them.
+    `tokens` is the number of tokens between them.
+    """
 
     __slots__ = (
         *("tree", "node", "parent", "previous", "children"),
@@ -68,7 +72,7 @@ class Place:
 
     @property
     def bare_span(self) -> tuple[int, int]:
-        """The offsets within its own parentheses."""
+        """The node's start and end offsets, without its own parentheses."""
         if self.parenthesized and isinstance(self.node, cst.BaseExpression):
             last_open, first_close = self[self.node.lpar[-1]], self[self.node.rpar[0]]
             starts, ends = self.tree.next_token_start, self.tree.previous_token_end
@@ -83,7 +87,7 @@ class Place:
 
     @property
     def is_label(self) -> bool:
-        """Whether it is the `b` of `a.b` or of `f(b=1)`, which is no expression."""
+        """Whether this name is the `b` of `a.b` or of `f(b=1)`, and so is not a variable."""
         parent = self.parent.node
         if isinstance(parent, cst.Attribute):
             return parent.attr is self.node
@@ -95,7 +99,7 @@ class Place:
 
     @property
     def indent(self) -> str:
-        """The blanks that open the line on which it starts."""
+        """The indentation of the line on which the node starts."""
         source = self.tree.source
         before = source.text[source.line_start(self.start) : self.start]
         return before[: len(before) - len(before.lstrip(" \t\f"))]
@@ -107,7 +111,7 @@ class Place:
             yield place
 
     def walk(self) -> Iterator["Place"]:
-        """Itself and all below it, in source order."""
+        """This place and all the places within it, in source order."""
         pending = [self]
         while pending:
             place = pending.pop()
@@ -136,7 +140,7 @@ class Tree:
 
     @cached_property
     def first_mentions(self) -> dict[tuple[str, str], Place]:
-        """By function and name, the first place that uses the name as a variable."""
+        """The first place that uses each variable, keyed by function and variable name."""
         return {
             (place.function, place.node.value): place
             for place in reversed(self.places)
@@ -145,7 +149,10 @@ class Tree:
 
     @cached_property
     def holds_only_yield(self) -> set[Place]:
-        """The places around each `yield` that alone makes its function a generator."""
+        """Each `yield` that is the only one in its function, and the places that contain it.
+
+        Removing one of them would stop the function from being a generator.
+        """
         yields: defaultdict[Place, list[list[Place]]] = defaultdict(list)
         for place in self.places:
             if isinstance(place.node, cst.Yield):
@@ -160,7 +167,7 @@ def _is_within_function(place: Place) -> bool:
 
 @contextmanager
 def deep_recursion() -> Iterator[None]:
-    """Room for libcst, which spends several frames on each level of nesting."""
+    """Raise the recursion limit, since libcst uses several frames for each level of nesting."""
     limit = sys.getrecursionlimit()
     sys.setrecursionlimit(limit + 20 * MAX_NESTING)
     try:
@@ -170,7 +177,10 @@ def deep_recursion() -> Iterator[None]:
 
 
 class _Locator(CodegenState):
-    """Stands in for the printer's output, and follows along in the source text instead."""
+    """Builds the places of a tree while libcst prints it.
+
+    It receives each token that the printer would write, and finds that token in the source text.
+    """
 
     def __init__(self, tree: Tree) -> None:
         super().__init__(tree.module.default_indent, "\n")

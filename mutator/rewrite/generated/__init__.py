@@ -1,4 +1,4 @@
-"""Applies every operator to a file, and keeps the changes that are worth a trial."""
+"""Makes a file's generated mutants: applies every operator, and filters the changes."""
 
 from collections.abc import Iterator, Sequence
 
@@ -18,7 +18,7 @@ from mutator.rewrite.operators.base import Change, Operator
 from mutator.rewrite.operators.statements import body
 from mutator.rewrite.source import SourceFile
 
-# Where two operators give the same program, the earlier one keeps it.
+# If two operators give the same program, the mutant belongs to the one that is earlier here.
 OPERATORS: tuple[Operator, ...] = (
     body,
     *calls.OPERATORS,
@@ -58,7 +58,7 @@ def _proposals(tree: Tree, ignore_calls: Sequence[str]) -> Iterator[tuple[str, C
 
 
 def _around(pragmas: Pragmas, change: Change) -> Change | None:
-    """The change in a form that touches no protected line, if it has one."""
+    """Fit a change around the lines that pragmas protect, or give None if that is impossible."""
     subject, source = change.subject, change.subject.tree.source
     first, last = source.line(change.start), source.line(max(change.start, change.end - 1))
     if not isinstance(subject.node, cst.FunctionDef):
@@ -68,7 +68,8 @@ def _around(pragmas: Pragmas, change: Change) -> Change | None:
         return None
     if not pragmas.protect(first, last):
         return change
-    # Returning before the body does as well as replacing it. A generator keeps its `yield`.
+    # Part of the body is protected, so insert a `return` before it instead of replacing it. The
+    # effect is the same, and a generator keeps its `yield`.
     early = change.text if change.text.startswith("return ") else "return"
     inline = source.text[source.line_start(change.start) : change.start].strip()
     separator = "; " if inline else f"\n{change.site.indent}"
@@ -89,7 +90,11 @@ def _edit(change: Change) -> Edit:
 
 
 def _evaluated(place: Place) -> Place:
-    """A changed pattern can matter whenever its `match` runs, also where it did not match."""
+    """The node that must run for a change at this place to matter.
+
+    That is the place itself, unless it is in a `case` pattern. Then it is the whole `match`, since
+    a changed pattern may match where the original did not.
+    """
     inner = place
     while not isinstance(inner.node, cst.BaseStatement | cst.BaseSmallStatement):
         outer = inner.parent

@@ -1,9 +1,9 @@
-"""Lets the compiler say whether a change gives a program not seen before.
+"""Drops changes that do not compile, or that compile to the original or to another mutant.
 
-Compiling the file for each change would be quadratic. So a change is compiled within its
-*piece*: the largest function, statement or expression around it that is still small, in a
-scaffold that stands in for its surroundings. A change to a node too large for any piece is
-only compared as text, and rests on its operator being valid by construction.
+Compiling the whole file for each change would take quadratic time. So only a *piece* is compiled:
+the largest function, statement or expression around the change that has at most MAX_PIECE_TOKENS
+tokens, wrapped in a few lines that stand in for the code around it. A change to a node that is too
+large for any piece is only compared as text, and its operator is trusted to have made valid Python.
 """
 
 import re
@@ -21,6 +21,8 @@ MAX_PIECE_TOKENS = 400
 
 @dataclass
 class _Piece:
+    """A part of the source, and the text to put before and after it so that it compiles."""
+
     start: int
     end: int
     before: str
@@ -28,13 +30,13 @@ class _Piece:
     seen: Programs = field(default_factory=Programs)
 
     def add(self, source: str, start: int, end: int, text: str) -> bool:
-        """Whether it compiles with this edit, and to a new program."""
+        """Record the piece with this edit applied, and say whether it compiles to a new program."""
         code = source[self.start : start] + text + source[end : self.end]
         return self.seen.add(self.before + code + self.after)
 
 
 class Distinct:
-    """Admits each program once, and never the original."""
+    """Remembers a file's changes, and admits only those that give a program not seen before."""
 
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
@@ -75,7 +77,7 @@ class Distinct:
         return self._pieces[place]
 
     def _orphans_nonlocal(self, change: Change) -> bool:
-        """Whether it removes the last binding that some `nonlocal` refers to."""
+        """Whether the change removes the last binding of a name that a `nonlocal` refers to."""
         source, subject = self._tree.source.text, change.subject
         names = self._nonlocal_names.intersection(
             re.findall(r"\w+", source[change.start : change.end])
@@ -88,7 +90,11 @@ class Distinct:
         return not _cut(functions[-1]).add(source, change.start, change.end, change.text)
 
     def _may_unbind(self, name: str, change: Change) -> bool:
-        """Not if the name's first mention in the function binds or declares it, and stays."""
+        """Whether the change might leave this name without a binding. This is a quick first check.
+
+        It cannot if the name's first mention in the function binds or declares it, and is not
+        edited.
+        """
         subject = change.subject
         if isinstance(subject.node, cst.BaseExpression) and ":=" not in subject.text:
             return False
@@ -99,7 +105,7 @@ class Distinct:
 
 
 def _as_globals(text: str, nonlocals: list[Place]) -> str:
-    """The text with `global` for `nonlocal`, which compiles without the functions around it."""
+    """Replace each `nonlocal` with `global`, so that an inner function compiles by itself."""
     parts, done = [], 0
     for place in nonlocals:
         parts += [text[done : place.start], "global  "]
@@ -114,7 +120,10 @@ def _is_too_large(place: Place) -> bool:
 
 
 def _is_indivisible(place: Place) -> bool:
-    """Whether its parts cannot be judged apart: keys may clash, and numbers are folded."""
+    """Whether a node must be compiled whole, however large it is.
+
+    The keys of a mapping pattern may clash, and the compiler folds arithmetic on numbers.
+    """
     node = place.node
     if isinstance(node, cst.MatchMapping | cst.MatchMappingElement):
         return True
@@ -132,6 +141,7 @@ def _stands_alone(place: Place) -> bool:
 
 
 def _cut(place: Place) -> _Piece:
+    """Make the piece for a statement, a pattern or an expression."""
     if isinstance(place.node, cst.BaseStatement):
         source = place.tree.source
         before, after = _scaffold(place)
@@ -148,7 +158,11 @@ def _cut(place: Place) -> _Piece:
 
 
 def _scaffold(statement: Place) -> tuple[str, str]:
-    """Headers that lead down to the statement, and a call wherever other code follows it."""
+    """The text to put before and after a statement, so that it compiles as it does in its file.
+
+    Before it goes a header for each block around it. After it goes a call wherever other code
+    follows.
+    """
     before, after = "", "\n"
     inner = statement
     for outer in statement.ancestors():

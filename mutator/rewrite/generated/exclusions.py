@@ -1,4 +1,8 @@
-"""The code that gets no mutants, since no property could be expected to notice them."""
+"""Finds the code that gets no mutants, since no test could be expected to notice them.
+
+That is types, docstrings, imports, stubs, code that never runs, logging, and the calls that the
+user lists in `ignore_calls`.
+"""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -39,6 +43,8 @@ _LOGGER_NAME = re.compile(r"(?i:(.*_)?log|.*logger|_*logging)_*|.*[a-z]Log")
 
 
 class IgnoredCalls:
+    """The calls that get no mutants: logging, and those that match the user's patterns."""
+
     def __init__(self, tree: Tree, patterns: Sequence[str]) -> None:
         self._patterns = patterns
         self._imported = dict(_imports(tree))
@@ -76,7 +82,7 @@ def _imports(tree: Tree) -> Iterator[tuple[str, str]]:
 
 
 def _loggers(tree: Tree) -> Iterator[str]:
-    """The names that are given a logger, whatever they are called."""
+    """The names that are assigned the result of `getLogger` or `get_logger`."""
     for place in tree.places:
         if isinstance(call := place.node, cst.Call) and last_name(call.func) in _LOGGER_FACTORIES:
             statement = place.parent.node
@@ -87,7 +93,7 @@ def _loggers(tree: Tree) -> Iterator[str]:
 
 
 def left_alone(tree: Tree, ignore_calls: Sequence[str]) -> set[Place]:
-    """Every place that must not be the subject of a change."""
+    """All the places in the tree that must not be mutated."""
     calls = IgnoredCalls(tree, ignore_calls)
     alone: set[Place] = set()
     for place in tree.places:
@@ -99,7 +105,7 @@ def left_alone(tree: Tree, ignore_calls: Sequence[str]) -> set[Place]:
 
 
 def _spared_by(place: Place, calls: IgnoredCalls) -> Iterator[Place]:
-    """The place itself, or those parts of it that are left alone."""
+    """The places that this node excludes from mutation: itself, some of its parts, or none."""
     node = place.node
     if type(node) is cst.Name:
         return  # by far the most common node
@@ -166,7 +172,7 @@ def _edits_all(node: cst.CSTNode) -> bool:
 
 
 def _is_alias(node: cst.Assign, place: Place) -> bool:
-    """Whether it names a type without saying so, as `Cell = tuple[int, int]` does."""
+    """Whether an assignment looks like a type alias, as `Cell = tuple[int, int]` does."""
     if not isinstance(node.targets[0].target, cst.Name):
         return False
     members, value = [], node.value
@@ -192,7 +198,10 @@ def _after_exit(block: list[Place]) -> list[Place]:
 
 
 def _never_run(node: cst.If | cst.While, place: Place) -> Iterator[Place]:
-    """A test whose value is the same in every test run, and the branch that it rules out."""
+    """The parts of an `if` or `while` to leave alone because its condition is constant.
+
+    They are the branch that never runs, and the condition itself unless it is a true literal.
+    """
     value = _value_under_test(place[node.test])
     if value is None:
         return
@@ -203,6 +212,7 @@ def _never_run(node: cst.If | cst.While, place: Place) -> Iterator[Place]:
 
 
 def _value_under_test(test: Place) -> bool | None:
+    """The value that a condition always has while tests run, or None if it may vary."""
     match node := test.node:
         case cst.Name(value="True") | cst.Integer(value="1"):
             return True

@@ -1,4 +1,4 @@
-"""Names for generated mutants that outlast edits to other lines."""
+"""Gives generated mutants ids that stay the same when other lines are edited."""
 
 import hashlib
 import re
@@ -12,7 +12,11 @@ _HASH_DIGITS = 6
 
 
 class Ids:
-    """Ask in source order, since twins are numbered as they come."""
+    """Hands out the ids of one file's mutants.
+
+    Call `take` in source order: mutants that would share an id are numbered in the order of the
+    calls.
+    """
 
     def __init__(self, tree: Tree) -> None:
         self._source = tree.source

@@ -1,4 +1,7 @@
-"""Keeps a sample of a large table's mutants, which would outnumber those of all the code."""
+"""Keeps only a sample of the mutants of a large literal list, tuple, set or dict.
+
+They would otherwise outnumber the mutants of all the code.
+"""
 
 import functools
 import zlib
@@ -17,7 +20,10 @@ _PARTS = (*_COLLECTIONS, cst.Element, cst.DictElement, cst.UnaryOperation)
 
 
 def sample_tables(mutations: Sequence[Mutation], subjects: Sequence[Place]) -> list[Mutation]:
-    """The sample goes by id, so an edit elsewhere in the table hardly changes it."""
+    """The mutants that remain once each large table is cut down to a sample.
+
+    The sample is chosen by id, so an edit elsewhere in the table hardly changes it.
+    """
 
     @functools.cache
     def table_of(place: Place) -> Place | None:

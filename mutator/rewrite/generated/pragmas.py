@@ -44,7 +44,7 @@ class Pragmas:
             raise self._unpaired(opened[-1], "start", "end", "below")
 
     def _opening_line(self, offset: int) -> range:
-        """A comment that ends a statement or a header of several lines also covers the first."""
+        """The first line of the statement or header that ends with this comment, if one does."""
         if not (last := self._code_before(offset)):
             return range(0)
         source, owner = self._tree.source, _line_owner(last)
@@ -54,7 +54,10 @@ class Pragmas:
         return range(line, line + 1)
 
     def _block(self, offset: int) -> range:
-        """After a header, its clause. On a line of its own, the rest of the block it is in."""
+        """The lines that a `no mutate block` comment protects.
+
+        After a header, they are that clause. On a line of its own, they are the rest of its block.
+        """
         source = self._tree.source
         if not (last := self._code_before(offset)):
             return range(source.line(offset), self._end_of_block(offset) + 1)
@@ -95,7 +98,7 @@ class Pragmas:
 
 
 def _line_owner(place: Place) -> Place:
-    """The statement that it is part of, or the clause, such as `else` or `except`."""
+    """The statement or clause, such as an `else` or `except`, that this place is part of."""
     while place.parent is not place and not isinstance(place.node, cst.BaseStatement):
         if isinstance(getattr(place.node, "body", None), cst.BaseSuite):
             break

@@ -76,7 +76,10 @@ class _Project:
         return relative.as_posix()
 
     def _files_like(self, missing: PurePath) -> list[str]:
-        """Its neighbours, and its namesakes a folder or two down."""
+        """The files that a wrong path may mean: those in its folder, and those with its name.
+
+        The name is looked for one and two folders below the root.
+        """
         found = [*(self._root / missing.parent).glob("*.py")]
         found += [
             path
@@ -159,7 +162,7 @@ def _lines(matches: Sequence[Match]) -> str:
 
 
 def _definitions(tree: Tree, name: str) -> list[Place]:
-    """All that have this name: a property's getter and setter share theirs."""
+    """The functions and classes with this name. A property's getter and setter share one."""
     known = [
         place
         for place in tree.places
@@ -202,7 +205,10 @@ def _whole_body(definitions: list[Place]) -> Match:
 
 
 def _changes_code(source: SourceFile, edits: list[Edit]) -> bool:
-    """Also refuses edits that overlap, or whose result Python would not load."""
+    """Whether the edits change the file's bytecode.
+
+    Raises `MutantError` if they overlap, or if Python could not load the result.
+    """
     for one, other in pairwise(sorted(edits, key=lambda edit: edit.start)):
         if other.start < one.end:
             raise MutantError(

@@ -62,7 +62,11 @@ def _candidates(snippet: Snippet, scopes: Sequence[Place]) -> Iterator[Match]:
 
 
 def _is_expression(place: Place) -> bool:
-    """libcst also has nodes for the names of attributes, parameters and the like."""
+    """Whether this place is an expression that `find` may match.
+
+    The names of attributes, parameters and the like are not, though libcst gives them the same
+    type.
+    """
     node, parent = place.node, place.parent.node
     if not isinstance(node, cst.BaseExpression) or place.is_label:
         return False
@@ -108,10 +112,10 @@ def _meaningful_fields(node_type: type[cst.CSTNode]) -> list[str]:
 
 
 def _indexes_by_tuple(node: cst.CSTNode) -> bool:
-    """The comma of `a[1,]` is not layout."""
+    """Whether a subscript has a comma. That comma matters: `a[1,]` differs from `a[1]`."""
     return isinstance(node, cst.Subscript) and isinstance(node.slice[0].comma, cst.Comma)
 
 
 def _string_value(place: Place) -> str:
-    """The same for all spellings of a string, also of an f-string or one in several parts."""
+    """A key that is equal for all spellings of a string, including f-strings and joined parts."""
     return ast.dump(ast.parse(f"({place.text})", mode="eval")).replace(", kind='u'", "")

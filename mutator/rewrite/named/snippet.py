@@ -1,4 +1,4 @@
-"""The code in a `find` or a `replace`, however it is indented in the TOML file."""
+"""Parses the code in a `find` or a `replace`, however it is indented in the TOML file."""
 
 import inspect
 from collections.abc import Iterator
@@ -12,7 +12,8 @@ from mutator.rewrite.cst.tree import Place, Tree, deep_recursion
 from mutator.rewrite.named.toml import MutantError
 from mutator.rewrite.source import SourceFile, check_nesting, parse_quietly
 
-# Unlike taking the indentation away, this leaves the lines within a string as they are.
+# Indented code is parsed as the body of this `if`. Removing the indentation instead would also
+# change the lines within a multi-line string.
 _OPENER = "if 'the code below is indented':\n"
 
 
@@ -25,14 +26,17 @@ class Snippet(NamedTuple):
 
     @property
     def expression(self) -> Place | None:
-        """Its value, if it is one expression and nothing else."""
+        """The snippet's expression, or None if it is anything but a single expression."""
         match self.statements:
             case [Place(node=cst.Expr(value=value))]:
                 return self.block[value]
         return None
 
     def indented(self, indent: str, step: str) -> str:
-        """Its lines for a block at `indent`, to go where that block's first statement starts."""
+        """The snippet's code, indented for a block at `indent`.
+
+        The first line has no indentation, since it goes where a statement already starts.
+        """
         node = self.block.node
         if not self.statements or not isinstance(node, cst.Module | cst.IndentedBlock):
             return "pass"
@@ -67,7 +71,7 @@ def parse_snippet(key: str, text: str) -> Snippet:
 
 
 def _readings(text: str) -> Iterator[tuple[str, int]]:
-    """What the text may mean, likeliest first, and how many lines were put before it."""
+    """The ways to parse the text, likeliest first, each with the number of lines put before it."""
     code = [line for line in text.split("\n") if line.strip() and line.lstrip()[0] != "#"]
     if code and code[0][0] in " \t":
         yield _OPENER + text, 1

@@ -1,4 +1,4 @@
-"""What an operator is, and what it proposes."""
+"""The `Operator` and `Change` records, and the helpers that operators build changes with."""
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -30,12 +30,12 @@ Propose = Callable[[Any, Place], Iterator[Change]]
 
 
 class Operator(NamedTuple):
-    """One kind of mutant. Its changes are valid Python by construction."""
+    """One kind of mutant. It must propose only changes that are valid Python."""
 
     name: str
     node_types: tuple[type[cst.CSTNode], ...]
     propose: Propose  # called with each node of those types, and its place
-    examples: Mapping[str, Sequence[str]]  # code, and all that the operator makes of it
+    examples: Mapping[str, Sequence[str]]  # maps code to every mutant that the operator makes of it
 
 
 def operator(
@@ -53,29 +53,33 @@ def dropped(code: str) -> str:
 
 
 def replace(place: Place, text: str) -> Change:
-    """The whole place, with its parentheses, becomes a statement or an atom."""
+    """Replace the place and its parentheses with text that needs none: a statement or an atom."""
     return Change(place.start, place.end, text, became(place.bare_text, text), place)
 
 
 def replace_within(place: Place, text: str, has: Binding) -> Change:
-    """The expression within the place's parentheses becomes one that may need its own."""
+    """Replace the expression within the place's parentheses, adding new ones if `text` needs them.
+
+    `has` is the precedence of `text`.
+    """
     fitted = wrapped(text, has, needed_at(place))
     return Change(*place.bare_span, fitted, became(place.bare_text, text), place)
 
 
 def replace_token(place: Place, token: cst.CSTNode, text: str) -> Change:
-    """One token of the place, such as its operator, becomes another."""
+    """Replace one token of the place, such as its operator."""
     old = place[token]
     return Change(old.start, old.end, text, became(old.text, text), place)
 
 
 def drop_item(owner: Place, items: Sequence[tuple[int, int]], index: int) -> Change:
-    """One of two or more spans goes, with the comma or operator beside it."""
+    """Remove one of two or more items, along with the comma or operator beside it."""
     source = owner.tree.source
     start, end = items[index]
     about = dropped(source.text[start:end])
     first, stop = source.line_start(start), source.next_line_start(end)
-    # An item with lines of its own takes them along, and leaves its neighbours' comments.
+    # An item on lines of its own is removed with those lines, so its neighbours keep their
+    # comments.
     leader = _LEADER.fullmatch(source.text, first, start)
     trailer = _TRAILER.fullmatch(source.text, end, stop)
     continued = source.text.endswith("\\\n", 0, first)
@@ -87,14 +91,14 @@ def drop_item(owner: Place, items: Sequence[tuple[int, int]], index: int) -> Cha
 
 
 def _has_separator(owner: Place, index: int, leader: re.Match[str], trailer: re.Match[str]) -> bool:
-    """Whether the item's lines hold just one separator, and of its own list."""
+    """Whether the item's lines hold exactly one separator, and it belongs to the item's list."""
     if isinstance(owner.node, cst.Call | cst.Tuple):
         return not leader[1] and bool(trailer[1])
     return index > 0 and bool(leader[1]) and not trailer[1]
 
 
 def drop_lines(place: Place, about: str) -> Change:
-    """A place that has its lines to itself goes, and they go with it."""
+    """Remove a place that has its lines to itself, along with those lines."""
     source = place.tree.source
     return Change(
         source.line_start(place.start), source.next_line_start(place.end), "", about, place

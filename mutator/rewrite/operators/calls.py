@@ -40,7 +40,7 @@ _METHOD_PAIRS = (
     | {"rindex": "index", "popleft": "pop", "appendleft": "append", "deepcopy": "copy"}
     | {"fullmatch": "match"}
 )
-# Calls that give back much the same kind of value as they get, so code runs on without them.
+# These calls return the same kind of value as they get, so the code still runs without them.
 _ADJUSTING_FUNCTIONS = {"abs", "copy", "deepcopy", "reversed", "round", "sorted"}
 _ADJUSTING_METHODS = {"capitalize", "casefold", "copy", "replace", "strip", "title"}
 # Swapping their arguments changes nothing, or only raises a TypeError.

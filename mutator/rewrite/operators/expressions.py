@@ -26,7 +26,7 @@ from mutator.rewrite.operators.base import (
     replace_within,
 )
 
-# An ordering gets its boundary moved, and is negated.
+# `<`, `<=`, `>` and `>=` each get two mutants: one moves the boundary, and one is the negation.
 _COMPARISONS: dict[type[cst.BaseCompOp], tuple[str, ...]] = {
     cst.LessThan: ("<=", ">="),
     cst.LessThanEqual: ("<", ">"),
@@ -130,7 +130,10 @@ def drop_operand(node: cst.BooleanOperation, place: Place) -> Iterator[Change]:
 
 
 def _chain(place: Place) -> list[cst.BooleanOperation]:
-    """The links of `a or b or c` from the left, or none if the place is only part of it."""
+    """The operations in a chain such as `a or b or c`, from left to right.
+
+    It is empty if the place is only part of a longer chain, so that each chain is mutated once.
+    """
     if _continues(place.parent.node, place.node):
         return []
     links = []
@@ -202,7 +205,7 @@ def negation(
     node: cst.UnaryOperation | cst.If | cst.IfExp | cst.CompIf | cst.While, place: Place
 ) -> Iterator[Change]:
     if not isinstance(node, cst.UnaryOperation):
-        # Other tests are negated, or nearly so, by their own operators.
+        # Comparisons and the like are skipped: other operators already negate them, or nearly so.
         test = place[node.test]
         plain = isinstance(test.node, cst.Name | cst.Attribute | cst.Call | cst.Subscript)
         if plain and not is_literal(test.node):

@@ -25,7 +25,8 @@ from mutator.rewrite.operators.base import (
 )
 from mutator.rewrite.operators.expressions import ARITHMETIC, BITWISE
 
-# `None` in place of these mostly crashes the caller, which says little about a property.
+# Plain values to return, by annotation. Returning `None` instead mostly crashes the caller, which
+# says little about a property.
 _PLAIN_VALUES = {
     "bool": ("True", "False"),
     "int": ("0",),
@@ -112,7 +113,10 @@ def assign(node: cst.Assign | cst.AnnAssign, place: Place) -> Iterator[Change]:
 
 
 def _introduces_name(node: cst.Assign | cst.AnnAssign, place: Place) -> bool:
-    """Whether it is the first to mention a target, so that dropping it could only raise."""
+    """Whether an assignment is the first mention of one of its variables in its function.
+
+    Dropping such an assignment could only raise a NameError.
+    """
     targets = (
         [each.target for each in node.targets] if isinstance(node, cst.Assign) else [node.target]
     )
@@ -192,7 +196,7 @@ def _is_whole_body(place: Place) -> bool:
 
 
 def _repeats_previous(place: Place) -> bool:
-    """Dropping either of two equal neighbours gives the same program."""
+    """Whether a node equals the one before it. Dropping either would give the same program."""
     alone = isinstance(place.parent.node, cst.SimpleStatementLine) and not place.previous
     previous = place.parent.previous if alone else place.previous
     return previous is not None and previous.tokens == place.tokens and previous.text == place.text
@@ -267,7 +271,7 @@ def _each_dropped(owner: Place, items: list[Place]) -> Iterator[Change]:
     },
 )
 def handler(node: cst.ExceptHandler | cst.ExceptStarHandler, place: Place) -> Iterator[Change]:
-    # Catching less can matter only where the handler had run.
+    # Catching fewer exceptions matters only to tests that ran the handler, so that is the site.
     site = statements(place[node.body])[0]
     if node.type is None:
         end = place.start + len("except")
