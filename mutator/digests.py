@@ -36,12 +36,16 @@ def file_digest(path: Path) -> str:
     To save time, a very large file is hashed by its size and modification time alone.
     """
     try:
-        status = path.stat()
+        size = path.stat().st_size
     except OSError:
         return ""
-    if status.st_size > _LARGEST_READ:
-        return digest(status.st_size, status.st_mtime_ns)
-    return content_digest(path) or "unread"
+    return stamp_digest(path) if size > _LARGEST_READ else content_digest(path) or "unread"
+
+
+def stamp_digest(path: Path) -> str:
+    """A hash of a file's size and modification time."""
+    status = path.stat()
+    return digest(status.st_size, status.st_mtime_ns)
 
 
 @functools.cache

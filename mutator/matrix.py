@@ -121,7 +121,9 @@ class Mutant(Struct, frozen=True, kw_only=True):
     end_line: int = 0
     end_column: int = 0
     replacement: str = ""  # the text that takes the place of that range
-    note: str = ""  # why it was accepted, how it broke the import, or what the error was
+    # The tests and collectors that caught it and have no row, such as a case that it adds.
+    caught_by: tuple[str, ...] = ()
+    note: str = ""  # why it was accepted, how it broke the import, or what else its cells omit
     explanation: Explanation | None = None
 
     @property

@@ -50,6 +50,7 @@ class Project:
     def __init__(self, root):
         self.root = root
         self.env = {k: v for k, v in os.environ.items() if not k.startswith("PYTEST_")}
+        self.env.pop("PYTHONDONTWRITEBYTECODE", None)  # stale bytecode is a danger to be met
         # Other plugins only slow these runs down. A test that needs one passes `-p`.
         self.env["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
         self.env["PYTEST_PLUGINS"] = "mutator.plugin"

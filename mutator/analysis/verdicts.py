@@ -1,10 +1,12 @@
 """Works out each mutant's status and each property's verdict from the cells."""
 
+from collections.abc import Set
+
 from msgspec.structs import replace
 
 from mutator.analysis.index import Grid
 from mutator.analysis.score import CAUGHT
-from mutator.matrix import Matrix, Mutant, Property, Status, Verdict
+from mutator.matrix import Matrix, Mutant, Outcome, Property, Status, Verdict
 
 # Only the trial can know these; no cell overrules them.
 _SET_BY_TRIAL: tuple[Status, ...] = ("pending", "broke_import", "error")
@@ -47,7 +49,8 @@ def _conclude_mutant(grid: Grid, index: int) -> Mutant:
     mutant = grid.matrix.mutants[index]
     if mutant.status in _SET_BY_TRIAL:
         return mutant
-    status = _status(grid, index)
+    outcomes = {cell.outcome for cell in grid.cells[index].values()}
+    status = status_of(mutant, outcomes, bool(grid.passers(index)))
     if mutant.status == "accepted":
         if status not in CAUGHT:
             return mutant
@@ -61,13 +64,13 @@ def _conclude_mutant(grid: Grid, index: int) -> Mutant:
     return replace(mutant, status=status, why=None, explanation=None)
 
 
-def _status(grid: Grid, mutant: int) -> Status:
-    outcomes = {cell.outcome for cell in grid.cells[mutant].values()}
-    if "killed" in outcomes or "crashed" in outcomes:
+def status_of(mutant: Mutant, outcomes: Set[Outcome], has_passers: bool) -> Status:
+    """The status that follows from the outcomes of a mutant's cells."""
+    if "killed" in outcomes or "crashed" in outcomes or mutant.caught_by:
         return "killed"
     if "timeout" in outcomes:
         return "timeout"
-    if grid.passers(mutant):
+    if has_passers or outcomes == {"skipped"}:  # pytest stays green when tests skip or vanish
         return "survived"
     return "error" if outcomes else "not_reached"
 

@@ -179,7 +179,7 @@ def show(name: str, out: Path, matrix_file: Path | None) -> None:
 @_out
 def replay(mutant: str, prop: str | None, pdb: bool, out: Path) -> int:
     """Run a cell's counterexample on the mutant again."""
-    from mutator.cli.revisit import replay
+    from mutator.cli.replay import replay
 
     return replay(Path.cwd(), out, mutant, prop, pdb=pdb)
 
@@ -191,7 +191,7 @@ def replay(mutant: str, prop: str | None, pdb: bool, out: Path) -> int:
 @_out
 def explain(mutant: str, effort: int, jobs: int | None, out: Path) -> int:
     """Say why a mutant survived."""
-    from mutator.cli.revisit import explain
+    from mutator.cli.explain import explain
 
     return explain(Path.cwd(), out, mutant, effort=effort, jobs=jobs)
 

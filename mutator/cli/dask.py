@@ -16,8 +16,8 @@ from mutator.digests import content_digest, harness_source_digest
 from mutator.errors import MutatorError, UntrustedError, UsageError
 from mutator.matrix import Matrix, load
 from mutator.output import MATRIX_FILE, SHARDS_FOLDER
+from mutator.progress import Progress
 from mutator.rewrite.discovery import is_prose, project_files
-from mutator.trial.progress import Progress
 
 CHECKOUT_VARIABLE = "MUTATOR_CHECKOUT"
 

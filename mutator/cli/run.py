@@ -19,11 +19,7 @@ from mutator.errors import UsageError
 from mutator.matrix import Matrix, Request
 from mutator.output import Store, open_store
 from mutator.rewrite.catalogue import Catalogue, Only, cores, load_catalogue, matching
-from mutator.trial.plan import Plan
-from mutator.trial.processes.process import Stopped
-from mutator.trial.run import Ended, Selection, run_trial
-from mutator.trial.select import changes_since
-from mutator.trial.trial import Trial, open_trial
+from mutator.trial import Ended, Plan, Selection, Stopped, Trial, changes_since, open_trial
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -115,25 +111,27 @@ def _judge(
             )
             return Ended(matrix)
         with open_trial(plan, shown) as trial:
-            matrix, interrupted = run_trial(trial, selection, store)
+            matrix, interrupted = trial.run(selection, store)
             matrix = settle(matrix)
             if matrix.complete and (options.explain or options.odds):
-                return _inquire(trial, matrix, selection, options)
+                return _explain(trial, matrix, selection, options)
             return Ended(matrix, interrupted)
 
 
-def _inquire(trial: Trial, matrix: Matrix, selection: Selection, options: RunOptions) -> Ended:
-    from mutator.explain.inquiry import Inquiry
+def _explain(trial: Trial, matrix: Matrix, selection: Selection, options: RunOptions) -> Ended:
+    from mutator.explain import Explainer
 
-    inquiry = Inquiry(trial, matrix, selection.mutations, options.effort)
+    explainer = None
     try:
+        explainer = Explainer(trial.start(), matrix, selection.mutations, options.effort)
         if options.explain:
-            inquiry.explain()
+            explainer.explain()
         if options.odds:
-            inquiry.measure_odds()
+            explainer.measure_odds()
     except (Stopped, KeyboardInterrupt) as stop:
-        return Ended(replace(inquiry.matrix, complete=False), isinstance(stop, KeyboardInterrupt))
-    return Ended(inquiry.matrix)
+        so_far = explainer.matrix if explainer else matrix
+        return Ended(replace(so_far, complete=False), isinstance(stop, KeyboardInterrupt))
+    return Ended(explainer.matrix)
 
 
 def _shard_arguments(options: RunOptions) -> list[str]:

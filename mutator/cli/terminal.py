@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, TextIO, TypedDict
 
+from mutator.progress import Progress
 from mutator.reports.escaping import log_safe, printable_lines
-from mutator.trial.progress import Progress
 
 _PIPED_WIDTH = 100
 _SECONDS_BETWEEN_LINES = 5

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from mutator.wire.messages import Call
-from mutator.worker.tracing.values import BUILD, OPAQUE
+from mutator.wire.text import BUILD, OPAQUE
 
 Calls = Mapping[int, Sequence[Call]]  # by property
 

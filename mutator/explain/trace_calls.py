@@ -2,16 +2,25 @@
 
 import itertools
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 
 from mutator.matrix import Explanation, Witness
 from mutator.mutation import Mutation
-from mutator.trial.judge import replay_for, runs_at_import
-from mutator.trial.processes.bench import Bench
-from mutator.trial.processes.stage import LONG, Stage
-from mutator.trial.properties import Subject
-from mutator.trial.sites import Site
-from mutator.wire.messages import Call, CallByName, Inspect, Job, Observe, Patience, Run, TryTest
+from mutator.trial.processes.batches import LONG, Jobs, Program, WriteStopped
+from mutator.trial.programs import Programs
+from mutator.trial.properties import RecordedProperty
+from mutator.wire.messages import (
+    Call,
+    CallByName,
+    Inspect,
+    Patience,
+    Replay,
+    Run,
+    Trace,
+    Traced,
+    TryTest,
+)
 
 from .differences import Calls, Comparison, compare
 from .witness import Imports, call_source, call_text, candidate_tests, describe, size
@@ -21,57 +30,63 @@ _MOST_DIFFERENCES_TRIED = 4
 _MOST_CALLS_BY_NAME = 20
 
 
-Jobs = Sequence[tuple[Subject, Job]]
-
-
-def observe(bench: Bench, mutation: Mutation, site: Site, subjects: list[Subject]) -> Explanation:
+def compare_calls(
+    programs: Programs,
+    mutation: Mutation,
+    properties: list[RecordedProperty],
+    job_for: Callable[[RecordedProperty], Replay],
+) -> Explanation:
+    """Look for a call of the mutated function, or a value, that differs from the original's."""
+    site = programs.sites.site(mutation)
     imports: set[tuple[str, str]] = set()
     seen: list[Call] = []
 
-    def trace(stage: Stage, jobs: Jobs) -> Calls:
+    def trace(program: Program, jobs: Jobs) -> Calls:
         calls = {}
-        for subject, result, _ in stage.run(jobs, lambda: _TRACED):
-            calls[subject.index] = result.calls
-            imports.update(result.imports)
-        return calls
+        for answer in program.run(jobs, lambda: _TRACED):
+            traced = answer.reply.details if isinstance(answer.reply.details, Traced) else Traced()
+            calls[answer.prop.index or 0] = traced.calls
+            imports.update(traced.imports)
+        return dict(sorted(calls.items()))
 
     def views() -> Iterator[Jobs]:
-        job = replay_for(bench, site)._replace(shrink=False)
-        for function in _functions(bench, mutation, site):
-            yield [(subject, job._replace(observe=function)) for subject in subjects]
-        if runs_at_import(site, bench.baseline):
+        for function in _functions(programs, mutation):
+            yield [(p, Trace(job_for(p)._replace(shrink=False), *function)) for p in properties]
+        if programs.unmutated.runs_at_import(site):
             if again := _smallest_calls(seen, imports):  # the edit may be to a decorator
-                yield [(subjects[0], CallByName(again))]
-            yield from ([(subjects[0], Inspect(file))] for file in mutation.files)
+                yield [(properties[0], CallByName(again))]
+            yield from ([(properties[0], Inspect(file))] for file in mutation.files)
 
-    def on_mutant(stage: Stage) -> Explanation:
+    def on_mutant(mutant: Program) -> Explanation:
         count = 0
+        original = programs.plain_original() if mutant.is_plain else programs.original
         for jobs in views():
             # The mutant runs between two originals, so a clock that moved shows in those as well.
-            before, mutated = trace(bench.original, jobs), trace(stage, jobs)
-            after = before if before == mutated else trace(bench.original_apart, jobs)
-            found = compare(before, mutated, after)
+            before, mutated = trace(original, jobs), trace(mutant, jobs)
+            apart = original if mutant.is_plain else programs.original_apart
+            found = compare(before, mutated, before if before == mutated else trace(apart, jobs))
             seen.extend(itertools.chain(*before.values()))
             count = count or found.calls
             if found.differences:
-                return Explanation(
-                    witness=_witness(bench, stage, subjects[0], found, imports),
-                    calls=found.calls,
-                    differing_calls=len(found.differences),
-                )
+                witness = _witness(programs, original, mutant, properties[0], found, imports)
+                differing = len(found.differences)
+                return Explanation(witness=witness, calls=found.calls, differing_calls=differing)
         return Explanation(calls=count)
 
-    return bench.with_mutant(mutation, site, on_mutant)
+    if not (programs.original.is_plain or any(prop.handling.plain for prop in properties)):
+        with suppress(WriteStopped):
+            return programs.with_shortcuts(mutation, site, on_mutant)
+    return programs.plainly(mutation, on_mutant)
 
 
-def _functions(bench: Bench, mutation: Mutation, site: Site) -> list[Observe]:
-    """The one around each edit."""
+def _functions(programs: Programs, mutation: Mutation) -> list[tuple[str, str, tuple[str, ...]]]:
+    """The file and the name of the function around each edit, and the names that it mentions."""
     functions = []
-    for edit, unit in zip(mutation.edits, site.units, strict=True):
-        lines = bench.layout.files[edit.file].lines
-        text = " ".join(lines[unit.first_line - 1 : unit.end[0]]) if unit else ""
-        name = unit.name if unit and edit is not mutation.edits[0] else mutation.function
-        functions.append(Observe(edit.file, name, tuple(sorted(set(re.findall(r"\w+", text))))))
+    for edit, span in zip(mutation.edits, programs.sites.site(mutation).functions, strict=True):
+        lines = programs.sites.files[edit.file].lines
+        text = " ".join(lines[span.first_line - 1 : span.end[0]]) if span else ""
+        name = span.name if span and edit is not mutation.edits[0] else mutation.function
+        functions.append((edit.file, name, tuple(sorted(set(re.findall(r"\w+", text))))))
     return list(dict.fromkeys(functions))
 
 
@@ -83,17 +98,25 @@ def _smallest_calls(calls: list[Call], imports: Imports) -> tuple[tuple[Call, st
 
 
 def _witness(
-    bench: Bench, mutant: Stage, subject: Subject, found: Comparison, imports: set[tuple[str, str]]
+    programs: Programs,
+    original: Program,
+    mutant: Program,
+    prop: RecordedProperty,
+    found: Comparison,
+    imports: Imports,
 ) -> Witness:
-    def passes(stage: Stage, test: str, shuffle: int = 0) -> bool:
-        return stage.run_one(subject, TryTest(test), Run(LONG, shuffle=shuffle)).ending == "passed"
+    """The smallest difference, with a test that is known to tell the two programs apart."""
+
+    def passes(program: Program, test: str, shuffle: int = 0) -> bool:
+        answer = program.run_one(prop, TryTest(test), Run(LONG, shuffle=shuffle))
+        return answer.result.outcome == "passed"
 
     by_size = {size(difference): difference for difference in reversed(found.differences)}
     smallest = [by_size[key] for key in sorted(by_size)]
     writable = (each for each in smallest if any(candidate_tests(each, imports)))
     for difference in itertools.islice(writable, _MOST_DIFFERENCES_TRIED):
         for test in candidate_tests(difference, imports):
-            kills = passes(bench.original, test) and not passes(mutant, test)
-            if kills and passes(bench.original_rehashed, test, shuffle=1):
+            kills = passes(original, test) and not passes(mutant, test)
+            if kills and passes(programs.original_rehashed, test, shuffle=1):
                 return describe(difference, test)
     return describe(smallest[0], "")

@@ -6,8 +6,7 @@ from collections.abc import Collection, Iterator
 
 from mutator.matrix import Witness
 from mutator.wire.messages import Call
-from mutator.wire.text import storable
-from mutator.worker.tracing.values import BUILD, OPAQUE
+from mutator.wire.text import BUILD, OPAQUE, storable
 
 from .differences import RESULT, Difference, after, leaves
 

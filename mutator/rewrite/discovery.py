@@ -18,7 +18,7 @@ _NOT_THE_PRODUCT = _TEST_FOLDERS | {
     *("example", "examples", "mutants", "scripts", "testing", "tools"),
     *("conf", "dodo", "fabfile", "manage", "noxfile", "setup", "tasks", "toxfile", "versioneer"),
 }
-_FOREIGN_MARKERS = {"pyvenv.cfg", "conda-meta", "CACHEDIR.TAG", CACHE_FILE}
+FOREIGN_MARKERS = {"pyvenv.cfg", "conda-meta", "CACHEDIR.TAG", CACHE_FILE}
 _PROSE = (".md", ".rst", ".txt", ".log", ".html", ".png", ".svg", ".diff", ".patch", ".coverage")
 
 
@@ -33,7 +33,7 @@ def project_files(folder: Path) -> Iterator[Path]:
     It skips hidden folders, virtual environments, caches and Mutator's own output.
     """
     for parent, folders, files in os.walk(folder):
-        if parent != str(folder) and _FOREIGN_MARKERS.intersection(folders + files):
+        if parent != str(folder) and FOREIGN_MARKERS.intersection(folders + files):
             folders.clear()
             continue
         folders[:] = sorted(
@@ -110,7 +110,7 @@ class Sources:
             if entry.name.removesuffix(".py").isidentifier()
             and (folder != self._root or entry.stem not in _NOT_THE_PRODUCT)
             and not (entry.is_dir() and _is_named_for_tests(entry))
-            and not _FOREIGN_MARKERS.intersection(os.listdir(entry) if entry.is_dir() else ())
+            and not FOREIGN_MARKERS.intersection(os.listdir(entry) if entry.is_dir() else ())
             and (any(self._modules_in(entry)) if entry.is_dir() else self._is_module(entry))
         ]
         # A folder without __init__.py counts only where nothing else does.

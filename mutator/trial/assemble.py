@@ -1,25 +1,27 @@
-"""Puts a trial's findings together as a Matrix, whose statuses and verdicts are yet to come."""
+"""Puts a trial's findings together as a Matrix. The properties' verdicts are yet to come."""
 
 from collections.abc import Mapping, Sequence
 
 from msgspec.structs import replace
 
+from mutator.analysis.verdicts import status_of
 from mutator.matrix import Cell, Matrix, Mutant, Property
 from mutator.mutation import Mutation
 from mutator.rewrite.diff import unified_diff
 
 from .cache.cells import Judgement
-from .judge import reaches
 from .plan import Plan
-from .properties import Subject
-from .trial import Trial
+from .properties import RecordedProperty
+from .started import StartedTrial
+
+_MOST_NOTED = 3
 
 
 def assemble(
-    trial: Trial, mutations: Sequence[Mutation], judged: Mapping[str, Judgement]
+    trial: StartedTrial, mutations: Sequence[Mutation], judged: Mapping[str, Judgement]
 ) -> Matrix:
-    baseline = trial.baseline
-    usable = {subject.index: subject for subject in baseline.usable}
+    unmutated = trial.unmutated
+    usable = {prop.index: prop for prop in unmutated.usable}
     mutants: list[Mutant] = []
     cells: list[Cell] = []
     drawings: dict[str, str] = {}
@@ -28,25 +30,42 @@ def assemble(
         if judgement and judgement.broke_import is not None:
             mutant = replace(mutant, status="broke_import", note=judgement.broke_import)
         elif judgement:
-            site = trial.layout.site(mutation)
-            passed = (
-                n for n in judgement.passed if n in usable and reaches(usable[n], site, baseline)
+            site = trial.sites.site(mutation)
+            passed = [n for n in sorted(judgement.passed) if n in usable]
+            reached = [n for n in passed if unmutated.reaches(usable[n], site)]
+            own = [cell for index, cell in sorted(judgement.cells.items()) if index in usable]
+            mutant = replace(
+                mutant,
+                passed=tuple(reached),
+                caught_by=tuple(judgement.caught_by),
+                note=_note(judgement),
             )
-            mutant = replace(mutant, status="survived", passed=tuple(sorted(passed)))
-            cells += [cell for index, cell in sorted(judgement.cells.items()) if index in usable]
+            mutant = replace(
+                mutant, status=status_of(mutant, {cell.outcome for cell in own}, bool(reached))
+            )
+            cells += own
             drawings |= judgement.drawings
         mutants.append(mutant)
     pictures = (cell.picture.original + cell.picture.mutant for cell in cells if cell.picture)
     return replace(
         unjudged(trial.plan, []),
         complete=all(mutation.id in judged for mutation in mutations),
-        properties=tuple(map(_property, baseline.subjects)),
+        properties=tuple(map(_property, unmutated.properties)),
         mutants=tuple(mutants),
         cells=tuple(cells),
         drawings={
             frame.drawing: drawings[frame.drawing] for frames in pictures for frame in frames
         },
     )
+
+
+def _note(judgement: Judgement) -> str:
+    """What the cells cannot say."""
+    caught_by = list(judgement.caught_by.items())[:_MOST_NOTED]
+    lines = [f"Caught by {name}, which has no row in the matrix: {how}" for name, how in caught_by]
+    if judgement.stopped:
+        lines.append(f"Mutator kept it from changing {', '.join(judgement.stopped)}.")
+    return "\n".join(lines)
 
 
 def unjudged(plan: Plan, mutations: Sequence[Mutation]) -> Matrix:
@@ -81,8 +100,8 @@ def _mutant(plan: Plan, mutation: Mutation) -> Mutant:
     )
 
 
-def _property(subject: Subject) -> Property:
-    item, recorded = subject.item, subject.recorded
+def _property(prop: RecordedProperty) -> Property:
+    item, recorded = prop.item, prop.recorded
     return Property(
         id=item.id,
         kind=recorded.kind,
@@ -94,6 +113,6 @@ def _property(subject: Subject) -> Property:
         discards=recorded.discards,
         seconds=round(recorded.seconds, 4),
         statistics=recorded.statistics,
-        unusable=subject.unusable,
-        output=subject.output if subject.unusable else "",
+        unusable=prop.unusable,
+        output=prop.output if prop.unusable else "",
     )

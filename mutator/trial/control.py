@@ -1,68 +1,136 @@
-"""Sends the unmutated program down the mutants' own path. Nothing may fail there."""
+"""Runs the unmutated program as the mutants will be run, to find how each property must be handled.
 
-from collections.abc import Sequence
+A property that fails there may need earlier tests, or the plain path. Otherwise it is flaky.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from mutator.wire.messages import Job, Replay, Result, Run
 
-from .processes.bench import Bench
+from .plan import Plan
+from .processes.batches import LONG, Program
 from .processes.pool import Pool
-from .processes.stage import LONG
-from .properties import Baseline, Subject
+from .programs import Programs
+from .properties import Handling, RecordedProperty, UnmutatedRun
+from .sites import Sites
 
 _SECONDS_FOR_ROUNDS = 0.5
 _MOST_ROUNDS = 8
-_ROUNDS_FOR_A_SUSPECT = 10
+_ROUNDS_TO_CLEAR, _SLOW_ROUNDS_TO_CLEAR = 10, 3
+_MOST_NEEDS_DROPPED_SINGLY = 8
+_ALL = Replay(None, shrink=False)
 
 
-def control(pool: Pool[Bench], baseline: Baseline) -> None:
-    """Every property runs once more. Plain tests, which have run only once, get more rounds."""
-    usable = baseline.usable
-    plain = [subject for subject in usable if subject.recorded.kind == "example"]
-    cost = sum(subject.recorded.wall for subject in plain)
-    rounds = max(2, min(_MOST_ROUNDS, int(_SECONDS_FOR_ROUNDS / (cost + 0.001))))
-    chancy = [s for s in usable if s.recorded.uses_random and s.recorded.kind == "example"]
-    searches = [[subject] for subject in usable if subject.recorded.kind != "example"]
-    batches = [*searches, *[plain] * rounds, *[chancy] * _MOST_ROUNDS]
-    with baseline.keeping_litter():
-        pool.share(lambda bench, job: _control(bench, job[1], job[0]), enumerate(batches))
-    recheck(pool, baseline)
+def control_in_reverse(probed: Program, unmutated: UnmutatedRun, sites: Sites, plan: Plan) -> None:
+    """Run each property without the tests before it, and see what it reaches then."""
+    usable = [prop for prop in reversed(unmutated.usable) if not prop.handling.plain]
+    is_cheap = probed.forks and unmutated.fixture_seconds < _SECONDS_FOR_ROUNDS
+    settings = Run(LONG, restart="always" if is_cheap else "if_cheap", direct=not plan.reference)
+    for answer in probed.run([(prop, _ALL) for prop in usable], lambda: settings):
+        prop, reply = answer.prop, answer.reply
+        prop.exclusive |= bool(answer.shared)
+        if answer.result.outcome != "passed":
+            unmutated.doubted[prop] = answer.result
+        elif not reply.found_state:
+            hits = reply.hits | sites.probes_of(reply.usage.unprobed if reply.usage else ())
+            prop.examples_tell &= not hits & ~prop.hits
+            prop.hits, prop.hidden_hits = prop.hits | hits, 0
 
 
-def recheck(pool: Pool[Bench], baseline: Baseline) -> None:
-    """Run each suspect alone, again and again. Either it flakes, or it needs to be alone."""
+def control(workers: Pool[Programs], unmutated: UnmutatedRun) -> None:
+    """Plain tests have run only twice, so they get more rounds while that is cheap."""
+    for prop in unmutated.usable:
+        if prop.handling.plain and prop.recorded.uses_random:  # it may have passed by luck
+            unmutated.doubted.setdefault(prop, Result("flaky", "It depends on `random`."))
+    usable = [prop for prop in unmutated.usable if prop not in unmutated.doubted]
+    slow = [prop for prop in usable if prop.handling.plain]
+    tests = [prop for prop in usable if not prop.has_examples and not prop.handling.plain]
+    chancy = [prop for prop in tests if prop.recorded.uses_random]
+    cost = sum(prop.recorded.wall for prop in tests) + unmutated.fixture_seconds + 0.001
+    forks = all(workers.each(lambda programs: programs.original.forks))
+    rounds = min(_MOST_ROUNDS, int(_SECONDS_FOR_ROUNDS / cost)) if forks else 0
+    batches = [slow[::-1], *[tests] * rounds, *[chancy] * (_MOST_ROUNDS if forks else 2)]
 
-    def examine(bench: Bench, subject: Subject) -> None:
-        subject.suspect, subject.isolated = False, True
-        for shuffle in range(_ROUNDS_FOR_A_SUSPECT):
-            if not subject.unusable:
-                _control(bench, [subject], shuffle)
+    def run_round(programs: Programs, job: tuple[int, list[RecordedProperty]]) -> None:
+        shuffle, batch = job
+        program = programs.plain_original(1) if batch and batch[0].handling.plain else None
+        unmutated.doubted.update(_failures(program or programs.original, batch, shuffle))
 
-    with baseline.keeping_litter():
-        pool.share(examine, [subject for subject in baseline.usable if subject.suspect])
-
-
-def _control(bench: Bench, subjects: Sequence[Subject], shuffle: int) -> None:
-    jobs: list[tuple[Subject, Job]] = [
-        (subject, Replay(None if bench.plan.reference else subject.hits, shrink=False))
-        for subject in subjects
-        if not subject.unusable
-    ]
-    # A property's examples were recorded under one seed of `random`, and need that one.
-    settings = Run(LONG, direct=not bench.plan.reference)
-    if not any(subject.has_examples for subject in subjects):
-        settings = settings._replace(shuffle=shuffle)
-    for subject, result, alone in bench.original.run(jobs, lambda: settings):
-        if result.ending == "passed":
-            continue
-        if alone or subject.recorded.uses_random:
-            subject.unusable, subject.output = "flaky", _complaint(result)
-        else:
-            subject.suspect = True
+    workers.share(run_round, enumerate(batches))
+    examine_doubted(workers, unmutated)
 
 
-def _complaint(result: Result) -> str:
-    place = " at {}:{}".format(*result.location) if result.location else ""
-    return (
-        f"Without any mutant it passed once, and then gave '{result.ending}'{place}.\n"
-        f"{result.failure}"
+def examine_doubted(workers: Pool[Programs], unmutated: UnmutatedRun) -> None:
+    doubted = [prop for prop in unmutated.usable if prop in unmutated.doubted]
+    workers.share(lambda programs, prop: examine(programs, prop, unmutated.doubted[prop]), doubted)
+    unmutated.doubted.clear()
+
+
+def examine(programs: Programs, prop: RecordedProperty, seen: Result) -> None:
+    """Find a handling under which the property passes steadily, or else set it aside as flaky."""
+    earlier = [test for test in programs.unmutated.tests[: prop.position] if not test.ends_process]
+    must_be_plain = prop.handling.plain or programs.original.is_plain
+    for plain in [True] if must_be_plain else [False, True]:
+        handling = replace(prop.handling, plain=plain and not programs.plan.reference, needs=())
+        program = programs.plain_original() if plain else programs.original
+        needs = _needs(program, replace(prop, handling=handling), earlier)
+        if needs is not None:
+            handling = replace(handling, needs=needs)
+            if _is_steady(programs, replace(prop, handling=handling), plain=plain):
+                prop.handling = handling
+                return
+    place = " at {}:{}".format(*seen.location) if seen.location else ""
+    prop.output = (
+        f"Without any mutant it passed once, and then gave '{seen.outcome}'{place}.\n{seen.failure}"
     )
+    prop.unusable = "flaky"
+
+
+def _needs(
+    program: Program, prop: RecordedProperty, earlier: Sequence[RecordedProperty]
+) -> tuple[RecordedProperty, ...] | None:
+    """Few of the earlier tests, after which it passes. None if not even all of them do."""
+
+    def suffice(needs: Sequence[RecordedProperty]) -> bool:
+        handling = Handling(apart=True, needs=tuple(needs))
+        return not any(_failures(program, [replace(prop, handling=handling)], 0))
+
+    needed_by_others = {need for test in earlier for need in test.handling.needs}
+    guesses = (
+        (),
+        tuple(test for test in earlier if test in needed_by_others),
+        tuple(test for test in earlier if test.item.file == prop.item.file),
+        tuple(earlier),
+    )
+    needs = next(filter(suffice, dict.fromkeys(guesses)), None)
+    while needs and len(needs) > 1:
+        middle = len(needs) // 2
+        fewer = [needs[middle:], needs[:middle]]
+        if 2 < len(needs) <= _MOST_NEEDS_DROPPED_SINGLY:
+            fewer += [needs[:n] + needs[n + 1 :] for n in range(len(needs))]
+        if not (smaller := next(filter(suffice, fewer), None)):
+            break
+        needs = smaller
+    return needs
+
+
+def _is_steady(programs: Programs, prop: RecordedProperty, *, plain: bool) -> bool:
+    is_cheap = not plain and programs.original.forks and not prop.handling.needs
+    rounds = _ROUNDS_TO_CLEAR if is_cheap or prop.recorded.uses_random else _SLOW_ROUNDS_TO_CLEAR
+    # A property's examples were recorded under one seed of `random`, and need that one.
+    shuffles = [0 if prop.has_examples else n + 1 for n in range(rounds)]
+    return not any(
+        any(_failures(programs.plain_original(n) if plain else programs.original, [prop], n))
+        for n in shuffles
+    )
+
+
+def _failures(
+    program: Program, properties: Sequence[RecordedProperty], shuffle: int
+) -> Iterator[tuple[RecordedProperty, Result]]:
+    jobs: list[tuple[RecordedProperty, Job]] = [(prop, _ALL) for prop in properties]
+    settings = Run(LONG, direct=not program.is_plain, shuffle=shuffle)
+    for answer in program.run(jobs, lambda: settings):
+        if answer.result.outcome != "passed":
+            yield answer.prop, answer.result

@@ -1,160 +1,112 @@
-"""Tries one mutant: runs the properties that reach it, and gathers evidence for each catch."""
+"""Judges a list of mutants, taking from the cache what it can and saving each as it is done."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+import os
+from collections.abc import Sequence
 
 from mutator.matrix import CATCHES
 from mutator.mutation import Mutation
-from mutator.wire.messages import Job, Patience, Replay, Result, Run
 
-from .processes.bench import Bench
-from .processes.stage import LONG, USUAL, Answer, Stage
-from .properties import Baseline, Subject
-from .sites import Site
-
-# Once a mutant is known to hang, its other properties share this much waiting between them.
-_SECONDS_FOR_FURTHER_HANGS = 4
-
-
-def runs_at_import(site: Site, baseline: Baseline) -> bool:
-    return not site.influence.isdisjoint(baseline.collected.hits)
+from .attempt import Attempt, Tried
+from .cache.cells import Cache, Judgement
+from .cells import cell_of
+from .control import examine_doubted
+from .processes.batches import BrokeImport
+from .programs import Programs
+from .properties import RecordedProperty
+from .started import StartedTrial
 
 
-def reaches(subject: Subject, site: Site, baseline: Baseline) -> bool:
-    return not (
-        site.reach.isdisjoint(subject.hits) and site.reach.isdisjoint(baseline.collected.hits)
+class Judge:
+    def __init__(self, trial: StartedTrial, cache: Cache) -> None:
+        self.judged: dict[str, Judgement] = {}  # it keeps those that finish before an interrupt
+        self.cells_run = self.cells_recalled = 0
+        self._trial, self._cache = trial, cache
+        sites, unmutated = trial.sites, trial.unmutated
+        self._at_import = sites.functions_hit(unmutated.collected.hits)
+        self._entered = {
+            prop: sites.functions_hit(prop.influences) for prop in unmutated.properties
+        }
+
+    def judge(self, mutations: Sequence[Mutation], *, plain: bool = False) -> None:
+        trial = self._trial
+        trial.progress.begin("Judging without shortcuts" if plain else "Judging", len(mutations))
+
+        def judge_next(programs: Programs, mutation: Mutation) -> None:
+            self.judged[mutation.id] = self._judge(programs, mutation, plain=plain)
+            trial.progress.advance()
+
+        usable = trial.unmutated.usable
+        trial.workers.share(judge_next, mutations)
+        examine_doubted(trial.workers, trial.unmutated)
+        if trial.plan.first_kill and (flaky := {prop.index for prop in usable if prop.unusable}):
+            again = [m for m in mutations if not flaky.isdisjoint(self.judged[m.id].cells)]
+            self.judge(again, plain=plain)
+
+    def note_checked(self, mutations: Sequence[Mutation]) -> None:
+        """These survivors need no other check on the plain path until something is edited."""
+        for mutation in mutations:
+            self.judged[mutation.id].is_checked = True
+            self._cache.keep(mutation, self._contenders(mutation), self.judged[mutation.id])
+
+    def _contenders(self, mutation: Mutation) -> list[RecordedProperty]:
+        unmutated = self._trial.unmutated
+        if self._trial.plan.reference:
+            return unmutated.runnable
+        return unmutated.contenders(self._trial.sites.site(mutation))
+
+    def _judge(self, programs: Programs, mutation: Mutation, *, plain: bool) -> Judgement:
+        contenders = self._contenders(mutation)
+        judgement = Judgement() if plain else self._cache.recall(mutation, contenders)
+        missing = contenders if plain else self._missing(contenders, judgement)
+        self.cells_recalled += len(judgement.passed) + len(judgement.cells)
+        if not (missing or plain):
+            return judgement
+        attempt = Attempt(programs, self._trial.evidence, mutation)
+        try:
+            tried = attempt.settle(missing, plain=plain)
+            if len(missing) < len(contenders) and (tried.depends_on_all or tried.left_state):
+                # The cached cells could depend on these, or these on them.
+                judgement = Judgement()
+                tried = tried if tried.is_plain else attempt.settle(contenders)
+            self._add(judgement, mutation, tried)
+        except BrokeImport as error:
+            output = str(error).replace(f"{self._trial.plan.root}{os.sep}", "")
+            judgement = Judgement(broke_import=output, depends_on_all=True)
+        self._cache.keep(mutation, contenders, judgement)
+        return judgement
+
+    def _missing(
+        self, contenders: list[RecordedProperty], judgement: Judgement
+    ) -> list[RecordedProperty]:
+        if judgement.depends_on_all or (self._trial.plan.first_kill and judgement.is_caught):
+            return []
+        known = judgement.passed.union(judgement.cells)
+        return [prop for prop in contenders if prop.index not in known]
+
+    def _add(self, judgement: Judgement, mutation: Mutation, tried: Tried) -> None:
+        self.cells_run += len(tried.results)
+        others = {} if _has_catching_cell(tried) else dict(tried.other_catches)
+        for prop, result in tried.results.items():
+            if prop.index is None or prop.unusable:
+                if result.outcome in CATCHES and prop.unusable in (None, "skipped"):
+                    others[prop.item.id] = result.failure or "It does not end."
+                if prop.index is not None:
+                    judgement.passed.add(prop.index)  # which only says that it has been tried
+            elif result.outcome == "passed":
+                judgement.passed.add(prop.index)
+            else:
+                judgement.cells[prop.index] = cell_of(prop, mutation.id, tried, judgement.drawings)
+            usual = self._entered.get(prop, 0) | self._at_import
+            judgement.strayed |= tried.entered.get(prop, 0) & ~usual
+        judgement.strayed |= tried.import_hits & ~self._at_import
+        judgement.caught_by |= others
+        judgement.stopped = sorted(tried.stopped)
+        judgement.is_checked = tried.is_plain
+        judgement.depends_on_all = tried.depends_on_all or bool(others)
+
+
+def _has_catching_cell(tried: Tried) -> bool:
+    return any(
+        result.outcome in CATCHES and prop.index is not None and not prop.unusable
+        for prop, result in tried.results.items()
     )
-
-
-def contenders(site: Site, baseline: Baseline, *, everyone: bool) -> list[Subject]:
-    """The properties that the mutant could make any difference to."""
-    if everyone or runs_at_import(site, baseline):
-        return baseline.usable
-    return [subject for subject in baseline.usable if not site.influence.isdisjoint(subject.hits)]
-
-
-@dataclass
-class Tried:
-    results: dict[int, Result] = field(default_factory=dict)  # by the property's index
-    import_hits: frozenset[int] = frozenset()  # the units that a fresh collection entered
-
-
-def replay_for(bench: Bench, site: Site) -> Replay:
-    plan = bench.plan
-    whole = plan.reference or runs_at_import(site, bench.baseline)
-    return Replay(
-        None if whole else site.influence, shrink=not plan.first_kill, shortcuts=not plan.reference
-    )
-
-
-def try_mutant(
-    bench: Bench, mutation: Mutation, site: Site, subjects: list[Subject], job: Replay
-) -> Tried:
-    """It raises BrokeImport."""
-    plan = bench.plan
-    settings = Run(
-        USUAL, first_kill=plan.first_kill, draw=bench.draws_pictures, direct=not plan.reference
-    )
-
-    def work(stage: Stage) -> Tried:
-        hearing = _Hearing(stage, job, settings, _patience_once_hung(bench))
-        results = hearing.hear(likeliest_first(subjects, mutation) if plan.first_kill else subjects)
-        return Tried(results, stage.host.collected.hits)
-
-    return bench.with_mutant(mutation, site, work)
-
-
-def _patience_once_hung(bench: Bench) -> Patience:
-    share = _SECONDS_FOR_FURTHER_HANGS / len(bench.baseline.usable)
-    seconds = min(LONG.seconds, max(share, USUAL.seconds if bench.plan.reference else 0.015))
-    return Patience(seconds, USUAL.factor, blocked_seconds=0.5 + 2 * seconds)
-
-
-def likeliest_first(subjects: Sequence[Subject], mutation: Mutation) -> list[Subject]:
-    """Tests named after the function, then one case of each test before a second of any."""
-    name = mutation.function.rpartition(".")[2].strip("_").lower()
-    seen: dict[str, int] = {}
-
-    def rank(subject: Subject) -> tuple[int, bool, bool]:
-        function = subject.item.id.partition("[")[0]
-        seen[function] = seen.get(function, 0) + 1
-        many_examples = subject.recorded.kind != "example"
-        return seen[function].bit_length(), name not in function.lower(), many_examples
-
-    return sorted(subjects, key=rank)
-
-
-class _Hearing:
-    def __init__(self, stage: Stage, job: Replay, settings: Run, once_hung: Patience) -> None:
-        self._stage, self._job, self._settings = stage, job, settings
-        self._once_hung = once_hung
-        self._hangs = False
-        self._whole: set[int] = set()  # the properties that must run all their examples
-
-    def hear(self, subjects: list[Subject]) -> dict[int, Result]:
-        answers = list(self._run(subjects, alone=False))
-        doubted = [answer for answer in self._to_confirm(answers) if not self._repeats(answer)]
-        # A wide fixture is torn down once, so its failure fell on one property only.
-        shared_teardown = len(answers) > 1 and any(o.result.in_teardown for o in answers)
-        if doubted or shared_teardown:
-            answers = [self._steady(answer) for answer in self._run(subjects, alone=True)]
-        results = {answer.subject.index: answer.result for answer in answers}
-        for subject, result, alone in doubted:
-            subject.suspect = True
-            if alone and subject.index in results:
-                results[subject.index] = _flaky(result)
-        return results
-
-    def _run(self, subjects: list[Subject], *, alone: bool) -> Iterator[Answer]:
-        jobs: list[tuple[Subject, Job]] = [(subject, self._job) for subject in subjects]
-        for answer in self._stage.run(jobs, lambda: self._settings, alone=alone):
-            subject, result, was_alone = answer
-            if result.ending == "timeout" and not (self._hangs or result.proven):
-                result = self._alone(subject, self._job)
-                self._hangs = result.ending == "timeout"
-                patience = self._once_hung if self._hangs else LONG
-                self._settings = self._settings._replace(patience=patience)
-                answer = Answer(subject, result, True)
-            elif result.died and result.ending == "crashed" and not was_alone:
-                answer = Answer(subject, self._alone(subject, self._job), True)
-            elif result.left_out_too_much and result.ending == "passed":
-                self._whole.add(subject.index)
-                answer = Answer(subject, self._alone(subject, self._job), True)
-            yield answer
-            if self._settings.first_kill and answer.result.ending in CATCHES:
-                return
-
-    def _to_confirm(self, answers: list[Answer]) -> list[Answer]:
-        """The kills that the mutant's status or a property's verdict would rest on."""
-        kills = [answer for answer in answers if answer.result.ending in ("killed", "crashed")]
-        safe = len(kills) > 1 and any(answer.alone for answer in kills)
-        return [
-            answer
-            for number, answer in enumerate(kills)
-            if (number == 0 and not safe)
-            or answer.result.in_doubt
-            or (answer.result.ending == "killed" and not answer.subject.confirmed)
-        ]
-
-    def _repeats(self, answer: Answer) -> bool:
-        again = self._alone(answer.subject, self._job._replace(shrink=False, odds=False))
-        repeats = again.ending == answer.result.ending
-        answer.subject.confirmed |= repeats and again.ending == "killed"
-        return repeats
-
-    def _steady(self, answer: Answer) -> Answer:
-        if answer.result.ending in ("killed", "crashed") and not self._repeats(answer):
-            answer.subject.suspect = True
-            return answer._replace(result=_flaky(answer.result))
-        return answer
-
-    def _alone(self, subject: Subject, job: Replay) -> Result:
-        if subject.index in self._whole:
-            job = job._replace(site=None)
-        draw = self._settings.draw and job.shrink
-        settings = self._settings._replace(patience=LONG, draw=draw, direct=False)
-        return self._stage.run_one(subject, job, settings)
-
-
-def _flaky(result: Result) -> Result:
-    return Result("flaky", f"It failed once and not again: {result.failure}", result.location)

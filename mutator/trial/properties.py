@@ -1,83 +1,94 @@
 """What the unmutated run has shown of the project and of each property."""
 
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Literal
 
-from mutator.wire.file_journal import Traces, undo
-from mutator.wire.messages import Collected, Item, Recorded, Usage
+from mutator.wire.messages import Collected, Item, Recorded, Result, Usage
 
-NOTHING_RECORDED = Recorded("example", 0, 0, {}, 0.0, 0.0, 0.0, 0.0, "", False, Usage())
+from .sites import Site
+
+NOTHING_RECORDED = Recorded("example", 0, 0, {}, 0.0, 0.0, 0.0, 0.0, 0.0, "", False)
+
+Unusable = Literal["fails", "flaky", "gives_up", "skipped"]
 
 
-@dataclass
-class Subject:
-    """A property on trial."""
+@dataclass(frozen=True)
+class Handling:
+    """How a property must be run. `control` finds that out, and may later change its mind."""
 
-    index: int  # among the properties of the matrix
-    position: int  # among the collected items
+    plain: bool = False  # it passes only where no shortcut is taken
+    apart: bool = False  # it passes alone, and not after the tests before it
+    needs: tuple["RecordedProperty", ...] = ()  # it passes only after these
+
+
+@dataclass(eq=False)
+class RecordedProperty:
     item: Item
-    effort: int = 0  # as in `Record`
+    position: int | None  # among the collected items; None if the original has no such item
+    index: int | None = None  # among the properties of the matrix; None if it is none of them
+    recording: str = ""  # the name of the file that has its examples, if it has any
     recorded: Recorded = NOTHING_RECORDED
-    hits: frozenset[int] = frozenset()
-    traces: Traces = field(default_factory=Traces)
-    memory: int = 0
-    unusable: Literal["fails", "flaky", "gives_up", "skipped"] | None = None
-    output: str = ""
-    isolated: bool = False  # it passes only in a process of its own
+    usage: Usage = field(default_factory=Usage)
+    hits: int = 0  # the probes that it reaches, also by way of its fixtures
+    # Those that it may depend on unseen, through state that an earlier test left.
+    hidden_hits: int = 0
+    examples_tell: bool = True  # what each example reaches is known
     exclusive: bool = False  # it uses a file or port that all the workers share
-    confirmed: bool = False  # one of its kills has been repeated alone
-    suspect: bool = False  # one of its kills did not repeat
+    ends_process: bool = False  # unmutated, it dies or makes pytest exit
+    handling: Handling = Handling()
+    unusable: Unusable | None = None
+    output: str = ""
+
+    def __repr__(self) -> str:
+        return self.item.id
 
     @property
     def has_examples(self) -> bool:
-        return bool(self.recorded.digest)
+        return bool(self.recording)
 
     @property
-    def recording(self) -> str:
-        return f"{self.index}-{self.effort}"
+    def influences(self) -> int:
+        """All the probes whose code could change how it ends."""
+        probes = self.hits | self.hidden_hits
+        for needed in self.handling.needs:
+            probes |= needed.hits | needed.hidden_hits
+        return probes
 
 
 @dataclass
-class Baseline:
-    root: Path
+class UnmutatedRun:
     collected: Collected
-    subjects: list[Subject]
-    traces: Traces  # of collecting
+    tests: list[RecordedProperty]  # every collected item, in pytest's order
+    properties: list[RecordedProperty]  # those of the matrix, with the collectors that failed
     collection_seconds: float
-    writable: frozenset[str] | None = None  # what the unmutated run writes; None until known
-    litter: list[Traces] | None = field(default_factory=list)  # None: clear it at once
-    turn: threading.RLock = field(default_factory=threading.RLock)  # for `exclusive` subjects
+    mirror: str  # of the copy in which it ran, which the paths in its usages begin with
+    fixture_seconds: float = 0.0  # to set up and tear down all the wide fixtures
+    memory: int = 0  # the most that a process used, in bytes
+    shares_session: bool = False  # starting pytest takes a port, or a file outside the copy
+    # The properties that have failed without a mutant, and are yet to be examined.
+    doubted: dict[RecordedProperty, Result] = field(default_factory=dict)
 
-    def note_litter(self, traces: Traces) -> None:
-        """What an unmutated process has left. A cache among it would hide mutants."""
-        ours = tuple(path for path in traces.created if Path(path).is_relative_to(self.root))
-        left = traces._replace(created=ours)
-        if self.litter is None:
-            undo(left)
-        else:
-            self.litter.append(left)
+    @property
+    def usable(self) -> list[RecordedProperty]:
+        return [prop for prop in self.properties if not prop.unusable]
 
-    @contextmanager
-    def keeping_litter(self) -> Iterator[None]:
-        """For controls: a test may flake on the files of its own last run."""
-        self.litter = self.litter or []
-        try:
-            yield
-        finally:
-            self.clear_litter()
-
-    def clear_litter(self) -> None:
-        litter, self.litter = self.litter or [], None
-        undo(Traces.joined(litter))
+    @property
+    def runnable(self) -> list[RecordedProperty]:
+        """The usable properties, and the skipped ones, which a mutant may stop skipping."""
+        return [prop for prop in self.properties if prop.unusable in (None, "skipped")]
 
     @property
     def usages(self) -> list[Usage]:
-        return [self.collected.usage, *(subject.recorded.usage for subject in self.subjects)]
+        return [self.collected.usage, *(prop.usage for prop in self.properties)]
 
-    @property
-    def usable(self) -> list[Subject]:
-        return [subject for subject in self.subjects if not subject.unusable]
+    def runs_at_import(self, site: Site) -> bool:
+        return bool(site.influence & self.collected.hits)
+
+    def reaches(self, prop: RecordedProperty, site: Site) -> bool:
+        return bool(site.reach & prop.hits or site.reach & self.collected.hits)
+
+    def contenders(self, site: Site) -> list[RecordedProperty]:
+        """The properties that the mutant could make any difference to."""
+        if self.runs_at_import(site):
+            return self.runnable
+        return [prop for prop in self.runnable if site.influence & prop.influences]

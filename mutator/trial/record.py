@@ -1,170 +1,222 @@
-"""The unmutated run: collects, records each property alone, and sets the unusable ones aside."""
+"""The unmutated run: collects the tests, and records them in order, in one process.
+
+A test that does not pass among the probes gets its chance on the plain path, and then alone.
+"""
 
 import time
-from collections import Counter
+from collections.abc import Sequence
+from contextlib import closing, suppress
 from dataclasses import replace
 from fnmatch import fnmatchcase
-from pathlib import Path
 
 from mutator.errors import UntrustedError, UsageError
-from mutator.wire.file_journal import Traces, take_traces, undo
-from mutator.wire.messages import Collected, Item, Load, Patience, Record, Run
+from mutator.progress import Progress
+from mutator.wire.messages import (
+    Collected,
+    Item,
+    Job,
+    Load,
+    Patience,
+    Record,
+    Recorded,
+    Replay,
+    Run,
+    Usage,
+)
 
 from .plan import Plan
-from .processes.host import Host
-from .processes.launcher import UNHURRIED, Launcher, NotCollected
-from .processes.pool import Pool
-from .processes.process import Died
-from .processes.stage import Stage
-from .progress import Progress
-from .properties import NOTHING_RECORDED, Baseline, Subject
+from .processes.batches import Answer, Program
+from .processes.launcher import Launcher, NotCollected
+from .properties import NOTHING_RECORDED, Handling, RecordedProperty, UnmutatedRun, Unusable
+from .sites import Sites
 
 _PYTEST_USAGE_ERROR = 4
 _RECORDING = Run(Patience(seconds=300, factor=0, blocked_seconds=300))
+_UNUSABLE: dict[str, Unusable | None] = {
+    "passed": None,
+    "skipped": "skipped",
+    "flaky": "flaky",
+    "starved": "gives_up",
+}
+_SEEDS_FOR_A_FAILURE = 8
 
 
-def record(plan: Plan, pool: Pool[Launcher], progress: Progress) -> Baseline:
-    began = time.monotonic()
-    hosts = pool.with_each(lambda launcher: (launcher, _probed_host(launcher)))
-    collected = hosts.workers[0][1].collected
-    baseline = Baseline(
-        plan.root,
-        collected,
-        _subjects(collected, plan.request.property_globs),
-        Traces.joined([take_traces(launcher.home) for launcher in pool.workers]),
-        time.monotonic() - began,
-    )
-    stages = hosts.with_each(lambda pair: Stage(pair[0], baseline, pair[1]))
-    progress.begin("Recording", len(baseline.usable))
+class Recorder:
+    """Records on one worker, since nothing is known yet of what the tests may fight over."""
 
-    def record_next(stage: Stage, subject: Subject) -> None:
-        _record(stage, subject)
-        progress.advance()
+    def __init__(self, launcher: Launcher, plan: Plan, sites: Sites, progress: Progress) -> None:
+        self.probed = probed_original(launcher, None)
+        self._plain = Program(launcher, None, Load("none", records=True), start="plain")
+        self._plan, self._sites, self._progress = plan, sites, progress
 
-    stages.share(record_next, baseline.usable)
-    _record_rivals_apart(stages.workers[0], baseline)
-    stages.each(lambda stage: stage.host.close())
-    baseline.writable = baseline.traces.written.union(
-        *(subject.traces.written for subject in baseline.subjects)
-    )
-    _check_imports(plan, baseline)
-    return baseline
+    def record(self) -> UnmutatedRun:
+        """It raises WriteStopped if the copy must be made more private first."""
+        with closing(self._plain):
+            unmutated, program = self._collect()
+            tests = [prop for prop in unmutated.properties if prop.position is not None]
+            self._progress.begin("Recording", len(tests))
+            self._record_in_order(program, unmutated, tests)
+            if program is self.probed:
+                troubled = [prop for prop in tests if prop.unusable not in (None, "skipped")]
+                self._record_plainly(unmutated, tests if self._plan.reference else troubled)
+                self._record_apart([prop for prop in troubled if prop.unusable])
+        unmutated.fixture_seconds = sum(prop.recorded.set_up for prop in tests)
+        return unmutated
+
+    def _collect(self) -> tuple[UnmutatedRun, Program]:
+        began, program, collected = time.monotonic(), self.probed, None
+        with suppress(NotCollected):
+            collected = program.collect()
+        seconds = time.monotonic() - began
+        if collected is None or collected.errors:  # perhaps because of the probes
+            program.drop_unused()
+            began = time.monotonic()
+            plain = _collected_or_error(self._plain)
+            if collected is None or collected.errors.keys() != plain.errors.keys():
+                program, seconds = self._plain, time.monotonic() - began
+                collected = plain._replace(hits=self._sites.all_probes)
+            else:
+                self._plain.drop_unused()
+        collected = collected._replace(
+            hits=collected.hits | self._sites.probes_of(collected.usage.unprobed)
+        )
+        tests = [RecordedProperty(item, n) for n, item in enumerate(collected.items)]
+        properties = _properties(collected, tests, self._plan.request.property_globs)
+        unmutated = UnmutatedRun(
+            collected, tests, properties, seconds, program.launcher.copy.mirror
+        )
+        unmutated.shares_session = bool(self.probed.launcher.guard.take_shared())
+        self.probed.unmutated = self._plain.unmutated = unmutated
+        return unmutated, program
+
+    def _record_in_order(
+        self, program: Program, unmutated: UnmutatedRun, tests: Sequence[RecordedProperty]
+    ) -> None:
+        left_by_earlier = 0
+        jobs = [(prop, _record_job(prop, program)) for prop in tests]
+        for answer in program.run(
+            jobs, lambda: _RECORDING, in_order=True, on_answer=self._progress.advance
+        ):
+            self._adopt(answer, program)
+            answer.prop.hidden_hits = left_by_earlier
+            if answer.reply.left_state:
+                left_by_earlier |= answer.prop.hits
+        program.drop_unused()
+
+    def _record_plainly(self, unmutated: UnmutatedRun, tests: Sequence[RecordedProperty]) -> None:
+        """Run the suite as far as the last of these tests, and take pytest's word on them."""
+        if not tests:
+            return
+        asked, program = set(tests), self._plain
+        jobs: list[tuple[RecordedProperty, Job]] = [
+            (prop, _record_job(prop, program) if prop in asked else Replay(None, shrink=False))
+            for prop in unmutated.tests[: (tests[-1].position or 0) + 1]
+        ]
+        for answer in program.run(jobs, lambda: _RECORDING, in_order=True):
+            prop, passed = answer.prop, answer.result.outcome == "passed"
+            if prop in asked and passed == bool(prop.unusable):
+                self._adopt(answer, program)
+
+    def _record_apart(self, failing: Sequence[RecordedProperty]) -> None:
+        """A test may fail only because of those before it, or only with some random numbers."""
+        program = self.probed
+        batches = [[prop] for prop in failing] if program.forks else [failing[::-1]]
+        for batch in batches:
+            jobs = [(prop, _record_job(prop, program)) for prop in batch]
+            for answer in program.run(jobs, lambda: _RECORDING):
+                prop = answer.prop
+                if answer.result.outcome == "passed":
+                    self._adopt(answer, program)
+                    prop.handling = Handling(apart=True)
+                elif program.forks and self._passes_with_another_seed(prop):
+                    prop.unusable = "flaky"
+
+    def _passes_with_another_seed(self, prop: RecordedProperty) -> bool:
+        if prop.has_examples or not prop.recorded.uses_random:
+            return False
+        runs = (_RECORDING._replace(shuffle=n + 1) for n in range(_SEEDS_FOR_A_FAILURE))
+        answers = (self.probed.run_one(prop, Replay(None, shrink=False), run) for run in runs)
+        return any(answer.result.outcome == "passed" for answer in answers)
+
+    def _adopt(self, answer: Answer, program: Program) -> None:
+        prop = answer.prop
+        adopt_recording(prop, answer, _record_job(prop, program), self._sites)
+        prop.exclusive |= bool(answer.shared)
+        prop.ends_process = answer.reply.details is None
+        if program.is_plain:
+            prop.hits, prop.handling = self._sites.all_probes, Handling(plain=True)
+
+
+def probed_original(launcher: Launcher, unmutated: UnmutatedRun | None) -> Program:
+    return Program(launcher, unmutated, Load("regions", records=True))
 
 
 def record_more(
-    pool: Pool[Launcher], baseline: Baseline, subjects: list[Subject], effort: int
-) -> list[Subject]:
-    """The same properties on other examples, `effort` times as many."""
-    more = [replace(subject, effort=effort) for subject in subjects]
-    stages = pool.with_each(lambda launcher: Stage(launcher, baseline, _probed_host(launcher)))
-    stages.share(_record, more)
-    stages.each(lambda stage: stage.host.close())
-    return [subject for subject in more if not subject.unusable]
+    program: Program, prop: RecordedProperty, effort: int, sites: Sites
+) -> RecordedProperty:
+    """The same property on other examples, `effort` times as many."""
+    more, job = replace(prop, hidden_hits=0), Record(f"{prop.position}-{effort}", effort)
+    adopt_recording(more, program.run_one(more, job, _RECORDING), job, sites)
+    if program.is_plain:
+        more.hits = prop.hits
+    return more
 
 
-def _probed_host(launcher: Launcher) -> Host:
+def adopt_recording(prop: RecordedProperty, answer: Answer, job: Record, sites: Sites) -> None:
+    reply, outcome = answer.reply, answer.result.outcome
+    prop.recorded = reply.details if isinstance(reply.details, Recorded) else NOTHING_RECORDED
+    prop.recording = job.name if prop.recorded.digest else ""
+    prop.usage = reply.usage or Usage()
+    prop.hits = reply.hits | sites.probes_of(prop.usage.unprobed)
+    prop.examples_tell = not prop.usage.unprobed
+    prop.unusable, prop.output = _UNUSABLE.get(outcome, "fails"), answer.result.failure
+    if outcome == "timeout":
+        prop.output = f"One step of it took over {_RECORDING.patience.seconds:.0f} seconds."
+
+
+def _record_job(prop: RecordedProperty, program: Program) -> Record:
+    return Record(f"{prop.position}{'-plain' * program.is_plain}")
+
+
+def _collected_or_error(program: Program) -> Collected:
     try:
-        return Host(launcher, Load("regions"), UNHURRIED, describe=launcher.number == 0)
+        return program.collect()
     except NotCollected as error:
         # pytest gives the same status for a conftest.py that does not import.
-        misused = error.exit_code == _PYTEST_USAGE_ERROR and "conftest" not in str(error)
-        kind = UsageError if misused else UntrustedError
-        raise kind(
+        misused = error.refused.exit_status == _PYTEST_USAGE_ERROR and "conftest" not in str(error)
+        raise (UsageError if misused else UntrustedError)(
             f"pytest could not collect the tests:\n{error}\n"
             "Plain `pytest` must work in this environment, with the project's test dependencies."
         ) from None
-    except Died as error:
-        raise UntrustedError(f"pytest could not collect the tests. {error}") from None
 
 
-def _subjects(collected: Collected, globs: tuple[str, ...]) -> list[Subject]:
-    def matches(item: Item, glob: str) -> bool:
-        if item.id == glob:
-            return True
-        name = item.id.rpartition("::")[2] if "[" not in item.id else item.id.partition("::")[2]
-        bare = name.partition("[")[0]
-        spellings = (item.id, item.id.partition("::")[2], name, bare, bare.rpartition("::")[2])
-        # Brackets are common in ids, so a glob's own stand for themselves.
-        return any(fnmatchcase(text, glob.replace("[", "[[]")) for text in spellings)
-
+def _properties(
+    collected: Collected, tests: list[RecordedProperty], globs: tuple[str, ...]
+) -> list[RecordedProperty]:
+    """The tests that the globs select, and a row for each collector that failed."""
     for glob in globs:
-        if not collected.errors and not any(matches(item, glob) for item in collected.items):
+        if not collected.errors and not any(_matches(item, glob) for item in collected.items):
             raise UsageError(
                 f"--property {glob!r} matches none of the {len(collected.items)} tests that pytest "
                 "collects. It is matched against node ids and test names."
             )
-    subjects: dict[str, Subject] = {}
-    for position, item in enumerate(collected.items):
-        if item.id not in subjects and (not globs or any(matches(item, g) for g in globs)):
-            subjects[item.id] = Subject(len(subjects), position, item)
+    chosen: dict[str, RecordedProperty] = {}
+    for prop in tests:
+        if not globs or any(_matches(prop.item, glob) for glob in globs):
+            chosen.setdefault(prop.item.id, prop)
     for collector, output in collected.errors.items():
         item = Item(collector, collector.partition("::")[0])
-        subjects[collector] = Subject(len(subjects), -1, item, unusable="fails", output=output)
-    return list(subjects.values())
+        chosen[collector] = RecordedProperty(item, None, unusable="fails", output=output)
+    for index, prop in enumerate(chosen.values()):
+        prop.index = index
+    return list(chosen.values())
 
 
-def _record(stage: Stage, subject: Subject) -> None:
-    result = stage.run_one(subject, Record(subject.effort), _RECORDING)
-    subject.recorded, subject.hits = result.recorded or NOTHING_RECORDED, result.hits
-    subject.output = result.failure
-    match result.ending:
-        case "passed":
-            subject.unusable = None
-        case "skipped" | "flaky":
-            subject.unusable = result.ending
-        case "starved":
-            subject.unusable = "gives_up"
-        case "timeout":
-            subject.unusable = "fails"
-            subject.output = f"One step of it took over {_RECORDING.patience.seconds:.0f} seconds."
-        case _:
-            subject.unusable = "fails"
-
-
-def _record_rivals_apart(stage: Stage, baseline: Baseline) -> None:
-    """Properties that share a file or a port may have hindered each other, or helped."""
-    subjects = [subject for subject in baseline.subjects if subject.position >= 0]
-    shared = frozenset().union(*(subject.traces.shared for subject in subjects))
-    used = {s.index: s.traces.shared | (s.recorded.usage.files & shared) for s in subjects}
-    users = Counter(resource for resources in used.values() for resource in resources)
-    rivals = [s for s in subjects if any(users[resource] > 1 for resource in used[s.index])]
-    for subject in subjects:
-        subject.exclusive = bool(used[subject.index])
-    leftovers = Traces.joined([subject.traces for subject in rivals])
-    for subject in rivals:
-        undo(leftovers)
-        first = subject.traces
-        _record(stage, subject)
-        subject.traces = Traces.joined([first, subject.traces])
-    undo(leftovers)
-
-
-def _check_imports(plan: Plan, baseline: Baseline) -> None:
-    """Mutants of a file that the tests import from somewhere else would all seem unreached."""
-    imported = frozenset().union(*(usage.modules for usage in baseline.usages))
-    real_paths = {str((plan.root / name).resolve()): name for name in plan.sources}
-    by_name: dict[str, list[Path]] = {}
-    for path in map(Path, imported.difference(real_paths)):
-        by_name.setdefault(path.name, []).append(path)
-    for real, name in real_paths.items():
-        if real not in imported:
-            tail = _module_path(Path(real))
-            for other in by_name.get(tail[-1], ()):
-                if _module_path(other) == tail and _alike(other, Path(real), tail):
-                    raise UntrustedError(
-                        f"{name}: the tests import another copy of it, {other}, so no mutant of it "
-                        "would run. Install the project with `pip install -e .`, or put the folder "
-                        "that holds it in pytest's `pythonpath` setting."
-                    )
-
-
-def _module_path(file: Path) -> tuple[str, ...]:
-    depth = next(
-        n for n, parent in enumerate(file.parents) if not (parent / "__init__.py").exists()
-    )
-    return file.parts[-depth - 1 :]
-
-
-def _alike(other: Path, ours: Path, tail: tuple[str, ...]) -> bool:
-    """A lone module may share its name with an unrelated one."""
-    return len(tail) > 1 or other.read_bytes() == ours.read_bytes()
+def _matches(item: Item, glob: str) -> bool:
+    if item.id == glob:
+        return True
+    name = item.id.rpartition("::")[2] if "[" not in item.id else item.id.partition("::")[2]
+    bare = name.partition("[")[0]
+    spellings = (item.id, item.id.partition("::")[2], name, bare, bare.rpartition("::")[2])
+    # Brackets are common in ids, so a glob's own stand for themselves.
+    return any(fnmatchcase(text, glob.replace("[", "[[]")) for text in spellings)

@@ -1,46 +1,30 @@
 """Runs one cell again with pytest on the user's terminal, for its traceback or its debugger."""
 
-from contextlib import suppress
-
 from mutator.errors import UntrustedError
 from mutator.matrix import Cell
 from mutator.mutation import Mutation
-from mutator.wire.messages import Load, Replay, Result, Run, Task
+from mutator.wire.messages import Replay, Result, Run
 
-from .evidence import repeat_of
-from .processes.host import Host
-from .processes.launcher import UNHURRIED, NotCollected
-from .processes.process import Died, Limits
-from .processes.stage import LONG
-from .trial import Trial
-
-_FOR_EVER = Limits(float("inf"), float("inf"))
+from .cells import repeat_of
+from .processes.batches import LONG, Answer, BrokeImport, Program
+from .started import StartedTrial
 
 
-def show_on_terminal(trial: Trial, mutation: Mutation, cell: Cell) -> Result:
-    baseline, launcher = trial.baseline, trial.launchers.workers[0]
-    baseline.clear_litter()
-    subject = next((s for s in baseline.usable if s.item.id == cell.property), None)
-    if subject is None:
-        outputs = "\n".join(subject.output for subject in baseline.subjects)
+def show_on_terminal(trial: StartedTrial, mutation: Mutation, cell: Cell) -> Result:
+    unmutated = trial.unmutated
+    prop = next((prop for prop in unmutated.usable if prop.item.id == cell.property), None)
+    if prop is None:
+        outputs = "\n".join(prop.output for prop in unmutated.properties)
         raise UntrustedError(f"{cell.property} does not pass without the mutant:\n{outputs}")
-    load = Load("none", mutation.edits, writable=baseline.writable)
+
+    def run(program: Program) -> Answer:
+        return program.run_one(prop, repeat_of(cell) or Replay(None, shrink=False), Run(LONG))
+
     try:
-        host = Host(launcher, load, UNHURRIED, start="interactive")
-    except (NotCollected, Died):
-        raise UntrustedError("With the mutant, pytest no longer collects the tests.") from None
-    position = host.positions(baseline.collected.items)[subject.position]
-    if position is None:
+        answer = trial.workers.workers[0].plainly(mutation, run, "interactive")
+    except BrokeImport:
+        raise UntrustedError("With the mutant, its module cannot be imported.") from None
+    if answer.result.outcome == "skipped" and not answer.collected:
         raise UntrustedError(f"With the mutant, pytest no longer collects {cell.property}.")
-    job = repeat_of(cell) or Replay(None, shrink=False, shortcuts=False)
-    task = Task(subject.recording, position, job, subject.recorded.cost)
-    process = host.process()
-    try:
-        result: Result = process.ask(Run(LONG, (task,), baseline.writable), _FOR_EVER)
-        with suppress(Died):
-            process.receive(_FOR_EVER)  # pytest has printed its summary
-        return result
-    except Died as death:
-        return Result("timeout" if death.cause == "time" else "crashed", str(death), died=True)
-    finally:
-        launcher.end(process, undoing=True)
+    # pytest has shown any failure that it saw itself.
+    return answer.result._replace(failure="") if answer.reply.details else answer.result

@@ -11,13 +11,11 @@ from typing import NamedTuple
 
 from mutator.errors import UsageError
 from mutator.mutation import Mutation
-from mutator.rewrite.source import parse_quietly
 from mutator.wire.messages import Usage
-from mutator.wire.units import has_docstring
+from mutator.wire.probes import has_docstring, parse_source
 
-from .judge import reaches
-from .properties import Baseline, Subject
-from .sites import Layout
+from .properties import RecordedProperty, UnmutatedRun
+from .sites import Sites
 
 _TEST = re.compile(rb"^[ \t]*(?:async )?def test", re.MULTILINE)
 
@@ -29,7 +27,7 @@ class Changes(NamedTuple):
 
 
 def changes_since(root: Path, ref: str, named: tuple[str, ...]) -> Changes:
-    """From where HEAD and `ref` parted to the files as they are, uncommitted ones too."""
+    """What differs between the files as they are and the commit where HEAD and `ref` parted."""
     commit = _git(root, ref, "rev-parse", "--verify", "--end-of-options", f"{ref}^{{commit}}")
     base = _git(root, ref, "merge-base", commit.decode().strip(), "HEAD").decode().strip()
     edited = _git(root, ref, "diff", "--name-only", "--no-renames", "--relative", "-z", base)
@@ -49,54 +47,62 @@ def changes_since(root: Path, ref: str, named: tuple[str, ...]) -> Changes:
 
 
 def affected(
-    mutations: Sequence[Mutation], changes: Changes, layout: Layout, baseline: Baseline
+    mutations: Sequence[Mutation], changes: Changes, sites: Sites, unmutated: UnmutatedRun
 ) -> list[Mutation]:
     if changes.lost_tests:
         return list(mutations)
-    tests = _changed_tests(changes, layout, baseline)
+    tests = _changed_tests(changes, sites, unmutated)
     named_changed = not changes.files.keys().isdisjoint(changes.named)
 
     def is_affected(mutation: Mutation) -> bool:
         for edit in mutation.edits:
             if lines := changes.files.get(edit.file):
-                text = layout.files[edit.file].text[edit.start : edit.end]
+                text = sites.files[edit.file].text[edit.start : edit.end]
                 last = max(edit.site_end.line, edit.site.line + text.rstrip().count("\n"))
                 if not lines.isdisjoint(range(edit.site.line, last + 1)):
                     return True
-        site = layout.site(mutation)
-        return (mutation.named and named_changed) or any(reaches(s, site, baseline) for s in tests)
+        site = sites.site(mutation)
+        return (mutation.named and named_changed) or any(
+            unmutated.reaches(prop, site) for prop in tests
+        )
 
     return list(filter(is_affected, mutations))
 
 
-def _changed_tests(changes: Changes, layout: Layout, baseline: Baseline) -> list[Subject]:
-    changed: list[Subject] = []
-    collected_files = {item.file for item in baseline.collected.items}
+def _changed_tests(
+    changes: Changes, sites: Sites, unmutated: UnmutatedRun
+) -> list[RecordedProperty]:
+    changed: list[RecordedProperty] = []
+    collected_files = {item.file for item in unmutated.collected.items}
     for name, lines in changes.files.items():
-        own = [subject for subject in baseline.subjects if subject.item.file == name]
-        if name in layout.files:
-            docstrings = _docstrings(layout.files[name].text) if own else {}
+        own = [prop for prop in unmutated.properties if prop.item.file == name]
+        if name in sites.files:
+            docstrings = _docstrings(sites.files[name].text) if own else {}
             changed += [
-                s for s in own if not lines.isdisjoint(docstrings.get(s.item.line, _span(s)))
+                prop
+                for prop in own
+                if not lines.isdisjoint(docstrings.get(prop.item.line, _span(prop)))
             ]
         elif name in collected_files:
-            within_tests = lines and all(any(line in _span(s) for s in own) for line in lines)
+            within_tests = lines and all(any(line in _span(prop) for prop in own) for line in lines)
             # Otherwise it is a fixture, a table or an import, which any test of the file may use.
-            changed += [s for s in own if not within_tests or not lines.isdisjoint(_span(s))]
-        elif Path(name).name == "conftest.py" or _uses(baseline.collected.usage, name):
-            return baseline.subjects
+            changed += [
+                prop for prop in own if not within_tests or not lines.isdisjoint(_span(prop))
+            ]
+        elif Path(name).name == "conftest.py" or _uses(unmutated.collected.usage, name):
+            return unmutated.properties
         else:
-            changed += [s for s in baseline.subjects if _uses(s.recorded.usage, name)]
+            changed += [prop for prop in unmutated.properties if _uses(prop.usage, name)]
     return changed
 
 
-def _span(subject: Subject) -> range:
-    return range(subject.item.line, subject.item.line + subject.item.source.count("\n"))
+def _span(prop: RecordedProperty) -> range:
+    return range(prop.item.line, prop.item.line + prop.item.source.count("\n"))
 
 
 def _docstrings(source: str) -> dict[int, range]:
-    """The lines of each, by its first line, which is where pytest places a doctest."""
-    nodes = ast.walk(parse_quietly(source))
+    """The lines of each docstring, by its first line, which is where pytest places a doctest."""
+    nodes = ast.walk(parse_source(source))
     found = (node.body[0] for node in nodes if has_docstring(node))  # type: ignore[attr-defined]
     return {text.lineno: range(text.lineno, text.end_lineno + 1) for text in found}
 

@@ -1,10 +1,11 @@
-"""The sources as the trial sees them: compiled with probes, and which probe guards which site."""
+"""Compiles the sources with probes, and says which probes tell that a mutant's site was reached.
 
-import ast
+A set of probes is a number, in which probe n is bit n.
+"""
+
 import itertools
 import marshal
 import re
-import warnings
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
@@ -12,16 +13,25 @@ from types import CodeType
 from typing import NamedTuple
 
 from mutator.mutation import Edit, Mutation, Position, apply_edits
-from mutator.wire.messages import Probes
-from mutator.wire.regions import Point, Region, probe_regions, start_of
-from mutator.wire.units import first_line, probe_units, units
-from mutator.worker.loading.import_hook import Compiled, compile_source
+from mutator.wire.probes import (
+    Compiled,
+    Point,
+    Region,
+    compile_source,
+    first_line,
+    parse_source,
+    probe_functions,
+    probe_regions,
+    start_of,
+    top_level_functions,
+)
+from mutator.wire.shared_memory import probes_in
 
 _SCOPE_KEYWORD = re.compile(r"\b(yield|global|nonlocal)\b")
 
 
-class UnitSpan(NamedTuple):
-    """Functions of one name in one file share a number."""
+class FunctionSpan(NamedTuple):
+    """Where a top-level function is. Functions of one name in one file share a number."""
 
     number: int
     name: str
@@ -32,55 +42,50 @@ class UnitSpan(NamedTuple):
 
 
 class Site(NamedTuple):
-    reach: frozenset[int]  # the mutant is reached when one of these probes is hit
-    influence: frozenset[int]  # and it can change nothing unless one of these is
-    units: tuple[UnitSpan | None, ...]  # around each edit
+    reach: int  # the mutant is reached when one of these probes is hit
+    influence: int  # and it can change nothing unless one of these is
+    functions: tuple[FunctionSpan | None, ...]  # around each edit
 
 
-class FileLayout:
-    def __init__(self, path: Path, text: str, probes: Iterator[int], numbers: Iterator[int]):
-        self.text = text
+class ProbedFile:
+    def __init__(self, name: str, text: str, probes: Iterator[int], numbers: Iterator[int]):
+        self.name, self.text = name, text
         self.lines = text.split("\n")
-        self._path = str(path)
-        probed, entered = ast.parse(text), ast.parse(text)
-        self.regions = probe_regions(probed, probes)
+        with_regions, with_entries = parse_source(text), parse_source(text)
+        self.regions = probe_regions(with_regions, probes)
+        self.probes = sum(1 << region.probe for region in self.regions)
         bodies = {region.start: region.probe for region in self.regions if region.is_body}
-        number_by_name: dict[str, int] = {}
-        self.units: list[UnitSpan] = []
-        for unit in units(entered):
-            if unit.name not in number_by_name:
-                number_by_name[unit.name] = next(numbers)
-            start = start_of(unit.node.body[0])
-            end = (unit.node.end_lineno or 0, unit.node.end_col_offset or 0)
-            self.units.append(
-                UnitSpan(
-                    number_by_name[unit.name],
-                    unit.name,
-                    first_line(unit.node),
-                    start,
-                    end,
-                    bodies[start],
-                )
+        self.function_numbers: dict[str, int] = {}
+        self.functions: list[FunctionSpan] = []
+        for function in top_level_functions(with_entries):
+            node, name = function.node, function.name
+            if name not in self.function_numbers:
+                self.function_numbers[name] = next(numbers)
+            start, end = start_of(node.body[0]), (node.end_lineno or 0, node.end_col_offset or 0)
+            number = self.function_numbers[name]
+            self.functions.append(
+                FunctionSpan(number, name, first_line(node), start, end, bodies[start])
             )
-        code: dict[Probes, CodeType] = {
-            "regions": compile_source(probed, self._path),
-            "units": compile_source(probe_units(entered, number_by_name), self._path),
+        self.code = {
+            "regions": compile_source(with_regions, self.name),
+            "functions": compile_source(
+                probe_functions(with_entries, self.function_numbers), self.name
+            ),
         }
-        self.compiled = Compiled(text, number_by_name, {**code})
 
     def point(self, position: Position) -> Point:
         return position.line, len(self.lines[position.line - 1][: position.column].encode())
 
     def regions_around(self, edit: Edit) -> Iterator[Region]:
-        """Innermost first."""
+        """The regions that hold the edit's site, innermost first."""
         start, end = self.point(edit.site), self.point(edit.site_end)
         after = bisect_right(self.regions, start, key=lambda region: region.start)
         return (self.regions[i] for i in reversed(range(after)) if self.regions[i].end >= end)
 
-    def unit_around(self, edit: Edit) -> UnitSpan | None:
-        after = bisect_right(self.units, self.point(edit.site), key=lambda unit: unit.start)
-        if after and self.units[after - 1].end >= self.point(edit.site_end):
-            return self.units[after - 1]
+    def function_around(self, edit: Edit) -> FunctionSpan | None:
+        after = bisect_right(self.functions, self.point(edit.site), key=lambda span: span.start)
+        if after and self.functions[after - 1].end >= self.point(edit.site_end):
+            return self.functions[after - 1]
         return None
 
     def changes_scope(self, edit: Edit, *, named: bool) -> bool:
@@ -90,39 +95,52 @@ class FileLayout:
         if not named:
             return False
         try:
-            mutated = compile_source(apply_edits(self.text, [edit]), self._path)
+            mutated = compile_source(apply_edits(self.text, [edit]), self.name)
         except SyntaxError:  # it needs the mutant's other edits
             return True
         return any(
             set(new.co_varnames + new.co_cellvars) & set(old.co_names + old.co_freevars)
             > set(old.co_varnames + old.co_cellvars) & set(old.co_names + old.co_freevars)
             for old, new in zip(
-                _nested(compile_source(self.text, self._path)), _nested(mutated), strict=False
+                _nested(compile_source(self.text, self.name)), _nested(mutated), strict=False
             )
         )
 
 
-class Layout:
-    def __init__(self, root: Path, texts: Mapping[str, str]) -> None:
+class Sites:
+    def __init__(self, texts: Mapping[str, str]) -> None:
         probes, numbers = itertools.count(), itertools.count()
-        with warnings.catch_warnings(action="ignore"):
-            self.files = {
-                file: FileLayout((root / file).resolve(), text, probes, numbers)
-                for file, text in texts.items()
-            }
+        self.files = {name: ProbedFile(name, text, probes, numbers) for name, text in texts.items()}
         self.probe_count = next(probes)
-        self.unit_by_probe = {
-            unit.probe: unit.number for file in self.files.values() for unit in file.units
+        self.all_probes = (1 << self.probe_count) - 1
+        self._function_by_probe = {
+            span.probe: span.number for file in self.files.values() for span in file.functions
         }
+        self._bodies = sum(1 << probe for probe in self._function_by_probe)
+        self._sites: dict[Mutation, Site] = {}
 
-    def save(self, path: Path) -> None:
-        path.write_bytes(marshal.dumps({n: tuple(f.compiled) for n, f in self.files.items()}))
+    def save(self, path: Path, stamps: Mapping[str, tuple[int, int]]) -> None:
+        compiled = {
+            name: tuple(Compiled(file.text, stamps[name], file.function_numbers, file.code))
+            for name, file in self.files.items()
+        }
+        path.write_bytes(marshal.dumps(compiled))
 
-    def units_hit(self, probes: Iterable[int]) -> frozenset[int]:
-        return frozenset(self.unit_by_probe[p] for p in probes if p in self.unit_by_probe)
+    def probes_of(self, files: Iterable[str]) -> int:
+        """All the probes of these files."""
+        return sum(self.files[name].probes for name in files)
+
+    def functions_hit(self, probes: int) -> int:
+        """The numbers of the top-level functions that were entered, as bits."""
+        return sum({1 << self._function_by_probe[p] for p in probes_in(probes & self._bodies)})
 
     def site(self, mutation: Mutation) -> Site:
-        reach, influence = set(), set()
+        if mutation not in self._sites:
+            self._sites[mutation] = self._find_site(mutation)
+        return self._sites[mutation]
+
+    def _find_site(self, mutation: Mutation) -> Site:
+        reach = influence = 0
         for edit in mutation.edits:
             file = self.files[edit.file]
             around = file.regions_around(edit)
@@ -130,13 +148,12 @@ class Layout:
             innermost = next(around, None) or next(
                 file.regions_around(edit._replace(site_end=edit.site)), file.regions[0]
             )
-            reach.add(innermost.probe)
-            influence.add(innermost.probe)
+            reach |= 1 << innermost.probe
             if file.changes_scope(edit, named=mutation.named):
                 bodies = (r for r in itertools.chain([innermost], around) if r.is_body)
-                influence.add(next(bodies, innermost).probe)
-        around_edits = tuple(self.files[edit.file].unit_around(edit) for edit in mutation.edits)
-        return Site(frozenset(reach), frozenset(influence), around_edits)
+                influence |= 1 << next(bodies, innermost).probe
+        functions = tuple(self.files[edit.file].function_around(edit) for edit in mutation.edits)
+        return Site(reach, reach | influence, functions)
 
 
 def _nested(code: CodeType) -> Iterator[CodeType]:

@@ -1,4 +1,7 @@
-"""What the coordinator and the processes that run tests say to each other."""
+"""What the coordinator and the processes that run tests say to each other.
+
+A set of probes travels as a number, in which probe n is bit n.
+"""
 
 from typing import Any, Literal, NamedTuple
 
@@ -6,36 +9,58 @@ from mutator.mutation import Edit
 
 Draws = tuple[Any, ...]  # an engine's own record of an example, as JSON holds it
 Frames = tuple[tuple[str, str], ...]  # a caption and a drawing for each step
-Probes = Literal["regions", "units", "none"]  # what the sources report as they run
+Probes = Literal["regions", "functions", "none"]  # what the sources report as they run
+Outcome = Literal["passed", "killed", "crashed", "timeout", "starved", "flaky", "skipped"]
 
 HYPOTHESIS_FOLDER = "hypothesis"  # in the scratch folder, in place of the project's `.hypothesis`
+PROCESS_VARIABLE = "MUTATOR_TRIAL"  # "home:pid"; it marks all the programs that a process starts
+
+
+# Starting and ending a process.
 
 
 class Setup(NamedTuple):
     """The first message to a new interpreter."""
 
-    root: str
+    root: str  # of the private copy
+    mirror: str  # a path of the copy is this, followed by the real path
+    scratch: str  # shared by all the workers of a run
+    home: str  # this worker's own part of it
     import_paths: tuple[str, ...]
+    installed: tuple[str, ...]  # the real folders of installed packages
     pytest_args: tuple[str, ...]
     seed: int
     runs: int | None
-    scratch: str  # shared by all the workers of a run
-    home: str  # this worker's own part of it
-    forks: bool  # whether this process is there to be forked, or runs tests itself
-    coordinator: int  # its process id
-    interactive: bool = False  # pytest gets the terminal and reports to it, as in `mutator replay`
+    guard_address: str  # where to ask leave for a write
+    kernel_guards: bool  # then only what the kernel cannot see is asked there
+    plain: bool  # take no shortcut
+    interactive: bool  # pytest gets the terminal and reports to it, as in `mutator replay`
+
+
+class Preload(NamedTuple):
+    """Import libraries once, for all the forks to come. Answers `Paused`."""
+
+    modules: tuple[str, ...]
 
 
 class Fork(NamedTuple):
-    """The parent answers once the child exists."""
-
-    address: str  # where the child finds the coordinator
+    """The child's socket follows this message. Answers with the child's process id."""
 
 
 class Reap(NamedTuple):
     """Answers with the exit code of a child that has died."""
 
     pid: int
+
+
+class Finish(NamedTuple):
+    """Tear down what this process has set up, and exit. Answers `Finished`."""
+
+    waits_for_threads: bool = False  # as Python does at its end
+
+
+class Finished(NamedTuple):
+    exit_status: int  # pytest's, or 0 from a fork
 
 
 class Fault(NamedTuple):
@@ -45,40 +70,29 @@ class Fault(NamedTuple):
     os_error: OSError | None = None  # the machine's fault, such as a full disk
 
 
-class SwapUnit(NamedTuple):
-    file: str
-    name: str
-    first_line: int
-    last_line: int
+# Loading the project.
 
 
 class Load(NamedTuple):
-    """Serve the sources from memory from now on. Answers whether that is now the program."""
+    """Says which probes the sources get, and which edits they have on disk. It has no answer."""
 
     probes: Probes
     edits: tuple[Edit, ...] = ()
-    swap: tuple[SwapUnit, ...] = ()  # where modules that are already imported get the edits
-    writable: frozenset[str] | None = None  # as in `Run`
+    records: bool = False  # note what the tests use, and describe them
+    seconds: float = float("inf")  # of CPU time, to start pytest and again to collect
+    shuffle: int = 0  # as in `Run`
 
 
 class Configure(NamedTuple):
-    """Start pytest and stop before collection. Answers `Configured`."""
+    """Start pytest and stop before collection. Answers `Paused` or `Refused`."""
 
 
-class Configured(NamedTuple):
-    forkable: bool  # no source is imported yet and no thread is running
-
-
-class Preload(NamedTuple):
-    """Import libraries once, for all the forks to come. Answers `Configured`."""
-
-    modules: tuple[str, ...]
+class Paused(NamedTuple):
+    reusable: bool  # it holds nothing of the sources, and its forks would be whole
 
 
 class Collect(NamedTuple):
-    """Answers `Collected`."""
-
-    describe: bool = False
+    """Answers `Collected` or `Refused`."""
 
 
 class Item(NamedTuple):
@@ -90,59 +104,86 @@ class Item(NamedTuple):
 
 
 class Usage(NamedTuple):
-    """What some code took from outside the process."""
+    """What some code took from outside the process. Paths are as they were opened, less links."""
 
     variables: frozenset[str] = frozenset()
     files: frozenset[str] = frozenset()
-    modules: frozenset[str] = frozenset()  # the real paths of the modules that it imported
-    patterns: frozenset[tuple[str | bytes, int]] = (
-        frozenset()
-    )  # the regular expressions, with flags
+    modules: frozenset[str] = frozenset()  # the files of the modules that it imported
+    unprobed: frozenset[str] = frozenset()  # the sources that it read, and so may run unseen
+    spawned: bool = False  # it started another program
 
 
 class Collected(NamedTuple):
-    items: tuple[Item, ...]
+    ids: tuple[str, ...]
     errors: dict[str, str]  # pytest's output for each collector that failed
-    hits: frozenset[int]
+    broke_import: bool  # one of those errors came from importing a mutated module
+    hits: int
     forkable: bool
-    draws_pictures: bool
-    libraries: tuple[str, ...]  # those that are safe to preload
-    usage: Usage
+    # The rest is filled in only if `Load.records` was set.
+    items: tuple[Item, ...] = ()
+    draws_pictures: bool = False
+    libraries: tuple[str, ...] = ()  # those that are safe to preload
+    usage: Usage = Usage()
+    notices: tuple[str, ...] = ()  # for the user
 
 
 class Refused(NamedTuple):
     """pytest ended before it had collected."""
 
-    exit_code: int
+    exit_status: int
+    broke_import: bool
+    out_of_time: bool
 
 
 class Learn(NamedTuple):
-    """Read what the unmutated run recorded, once, for all the forks to come."""
+    """Read these recordings once, for all the forks to come. It has no answer."""
 
     recordings: tuple[str, ...]
-    patterns: frozenset[tuple[str | bytes, int]]
 
 
-class Patience(NamedTuple):
-    """How long a step may take: a number of seconds, and a multiple of its unmutated cost."""
+class FunctionLines(NamedTuple):
+    file: str
+    name: str
+    first_line: int
+    last_line: int
 
-    seconds: float
-    factor: float
-    blocked_seconds: float  # in place of `seconds` for time spent waiting
 
-    def budget(self, cost: float) -> float:
-        return self.seconds + self.factor * cost
+class Swap(NamedTuple):
+    """Put a mutant, which is on disk, into the live functions. Answers whether that is exact."""
+
+    edits: tuple[Edit, ...]
+    functions: tuple[FunctionLines, ...]
+
+
+# Jobs. Each names what comes back in `Reply.details`.
 
 
 class Record(NamedTuple):
-    """Generate a property's examples and note what each one reaches."""
+    """Generate a property's examples and note what each one reaches. Gives `Recorded`."""
 
+    name: str  # of the recording
     effort: int = 0  # other examples than the usual ones, and this many times as many
 
 
-class Observe(NamedTuple):
-    """Write down each call of a function."""
+class Replay(NamedTuple):
+    """Run recorded examples. Gives `Checked`."""
 
+    site: int | None  # only those that hit these probes; None is all, built anew
+    shrink: bool = True
+    odds: bool = False  # go on after a catch, and count them
+
+
+class Repeat(NamedTuple):
+    """Run one example. Gives `Checked`."""
+
+    search: int  # a test may call several properties; this counts them from 0
+    draws: Draws | int  # or its position among the recorded examples
+
+
+class Trace(NamedTuple):
+    """Replay, and write down each call of a function. Gives `Traced`."""
+
+    replay: Replay
     file: str
     function: str
     names: tuple[str, ...]  # the globals that it might change
@@ -160,63 +201,64 @@ class Call(NamedTuple):
     left: tuple[tuple[str, str], ...]  # the arguments and globals as they were after it
 
 
-class Replay(NamedTuple):
-    """Run recorded examples."""
-
-    site: frozenset[int] | None  # only those that hit these probes; None is all, built anew
-    shrink: bool = True
-    odds: bool = False  # go on after a catch, and count them
-    shortcuts: bool = True  # reuse the parts of an example that no mutant can change
-    observe: Observe | None = None
-
-
-class Repeat(NamedTuple):
-    """Run one example."""
-
-    search: int  # a test may call several properties; this counts them from 0
-    draws: Draws | int  # or its position among the recorded examples
-
-
 class Inspect(NamedTuple):
-    """Write down the values that a source file defines. It runs no test."""
+    """Write down the values that a source file defines. It runs no test, and gives `Traced`."""
 
     file: str
 
 
 class CallByName(NamedTuple):
-    """Make calls as a caller would, through the function's decorators. It runs no test."""
+    """Make calls through the function's decorators. It runs no test, and gives `Traced`."""
 
     calls: tuple[tuple[Call, str], ...]  # each with the module-level code that sets `result`
 
 
 class TryTest(NamedTuple):
-    """Run the source of a test function, in place of the task's own."""
+    """Run the source of a test function, in place of the task's own. It gives no details."""
 
     source: str
 
 
-Errand = Inspect | CallByName | TryTest
-Job = Record | Replay | Repeat | Errand
+JobWithoutTest = Inspect | CallByName | TryTest
+Job = Record | Replay | Repeat | Trace | JobWithoutTest
 
 
 class Task(NamedTuple):
-    recording: str
-    item: int  # its position among the items that this process collected
+    recording: str  # its name
+    item: int  # the position among the items that this process collected
     job: Job
     cost: float = 0.0  # unmutated CPU seconds outside examples
-    has_examples: bool = False
+    prepares: bool = False  # it runs only because a later task needs it
+
+
+class Patience(NamedTuple):
+    """How long a step may take: a number of seconds, and a multiple of its unmutated cost."""
+
+    seconds: float
+    factor: float
+    blocked_seconds: float  # in place of `seconds` for time spent waiting
+
+    def budget(self, cost: float) -> float:
+        return self.seconds + self.factor * cost
 
 
 class Run(NamedTuple):
-    """Answers each task with a `Result`, until one says that it is the last."""
+    """Answers each task with a `Reply`, until one says that it is the last."""
 
     patience: Patience
     tasks: tuple[Task, ...] = ()
-    writable: frozenset[str] | None = None  # None lifts the guard and only takes notes
+    # When to leave the remaining tasks to a new process, once a test has changed shared state.
+    # "if_cheap" is unless slow fixtures would be set up again, or the state is too large to watch.
+    restart: Literal["never", "if_cheap", "always"] = "if_cheap"
+    fixture_seconds: float = 0.0  # more time for a step that sets up or tears down wide fixtures
     first_kill: bool = False
     direct: bool = False  # call the tests that need nothing of pytest's protocol
+    verify: bool = False  # after a failure, swap the original back in and run the test again
     draw: bool = False
     shuffle: int = 0  # shifts the seed of `random`, to shake out tests that lean on it
+
+
+# Replies.
 
 
 class Counterexample(NamedTuple):
@@ -230,6 +272,15 @@ class Counterexample(NamedTuple):
     frames: Frames = ()
 
 
+class Result(NamedTuple):
+    """How one test ended. Sent on its own, it stands if the process dies while shrinking."""
+
+    outcome: Outcome
+    failure: str = ""
+    location: tuple[str, int] | None = None
+    counterexample: Counterexample | None = None
+
+
 class Recorded(NamedTuple):
     kind: Literal["for_all", "hypothesis", "example"]
     examples: int
@@ -239,28 +290,30 @@ class Recorded(NamedTuple):
     cost: float  # CPU seconds outside examples
     example_cost: float  # CPU seconds of the dearest example
     wall: float  # the longest of those steps by the clock
+    set_up: float  # seconds by the clock for the wide fixtures that it was the first to need
     digest: str  # of the examples; empty for a plain test
     uses_random: bool
-    usage: Usage
 
 
-Ending = Literal["passed", "killed", "crashed", "timeout", "starved", "flaky", "skipped"]
-
-
-class Result(NamedTuple):
-    ending: Ending
-    failure: str = ""
-    location: tuple[str, int] | None = None
-    counterexample: Counterexample | None = None
-    hits: frozenset[int] = frozenset()
-    recorded: Recorded | None = None
+class Checked(NamedTuple):
     odds: tuple[int, int] | None = None  # fresh examples tried, and caught
-    calls: tuple[Call, ...] = ()
-    imports: frozenset[tuple[str, str]] = frozenset()  # what the calls' expressions need
+    original: Result | None = None  # the failure repeated, and the original passed, like this
+    endless: bool = False  # a timeout in a loop that could never have ended
     in_doubt: bool = False  # the example failed once and then passed
     left_out_too_much: bool = False  # examples that miss the site could now fail too
-    in_teardown: bool = False
-    died: bool = False
-    proven: bool = False  # a timeout in a loop that could never have ended
-    last: bool = False  # shared state has changed, so the process runs no more tasks
-    provisional: bool = False  # sent before shrinking, which the process may not survive
+
+
+class Traced(NamedTuple):
+    calls: tuple[Call, ...] = ()
+    imports: frozenset[tuple[str, str]] = frozenset()  # what the calls' expressions need
+
+
+class Reply(NamedTuple):
+    result: Result
+    details: Recorded | Checked | Traced | None = None  # None too if the process died
+    hits: int = 0
+    usage: Usage | None = None  # only if `Load.records` was set
+    left_state: bool = False  # it may have changed something that a later test can see
+    found_state: bool = False  # it may have seen such a change by an earlier test
+    stopped: bool = False  # a write by this process has been stopped
+    last: bool = False  # the process runs no more tasks

@@ -3,100 +3,112 @@
 import os
 import site
 import sys
+from os.path import realpath
+from random import seed as seed_random
 from typing import Any
+from zlib import crc32
 
-from mutator.wire.messages import Setup, Usage
-from mutator.wire.shared_memory import Board
+from mutator.mutation import Edit
+from mutator.wire.messages import Probes, Setup
+from mutator.wire.shared_memory import SharedMemory
 
-from .guards.files import Guard
+from .guards.files import ask_before_writes
 from .guards.timeouts import Clock
 from .loading import subprocesses
-from .loading.import_hook import Program, module_file, module_files
-from .patterns import new_patterns
+from .loading.import_hook import Sources, module_file, module_files
+from .usage import UsageNotes
 
-_HARNESS = os.path.dirname(os.path.realpath(__file__))
+# Not the whole package, so that Mutator can be run on itself.
+_WORKER = os.path.dirname(realpath(__file__))
 
 
 class Project:
     def __init__(self, setup: Setup) -> None:
         self.setup = setup
         self.root, self.home = setup.root, setup.home
-        self.board = Board(setup.home)
-        self.program = Program(setup.root, setup.scratch)
-        self.program.shows_mutant = setup.interactive
-        self.clock = Clock(self.board, self.program.name_of)
-        self.guard = Guard(setup.scratch, setup.home)
-        self._variables: set[str] = set()
+        self.memory = SharedMemory(setup.home)
+        self.sources = Sources(setup.root, setup.scratch)
+        self.clock = Clock(self.memory, self.sources.name_of, proves=not setup.plain)
         self._owned: dict[str, bool] = {}
-        self._foreign = tuple(
-            os.path.realpath(folder) + os.sep
-            for folder in (*site.getsitepackages(), os.path.dirname(os.__file__), _HARNESS)
+        self._installed = tuple(
+            f"{folder}{os.sep}" for folder in (*site.getsitepackages(), *setup.installed)
         )
-
-    def install(self) -> None:
-        sys.path[:0] = self.setup.import_paths
-        self.board.connect_probes()
-        self.program.install()
-        self.guard.install()
-        subprocesses.pass_on(self.home, self.setup.import_paths)
+        self._foreign = tuple(
+            realpath(folder) + os.sep
+            for folder in (*self._installed, os.path.dirname(os.__file__), _WORKER)
+        )
+        sys.path[:] = dict.fromkeys([*setup.import_paths, *sys.path])
+        if not setup.plain:
+            self.memory.connect_probes()
+            self.sources.install_import_hook()
+        ask_before_writes(setup)
         self._environment = dict(os.environ._data)  # type: ignore[attr-defined]
-        self._note_variables()
+        self.usage = UsageNotes(self.sources, (*self._foreign, setup.scratch), setup)
+
+    def load(self, probes: Probes, edits: tuple[Edit, ...], *, records: bool) -> None:
+        self.sources.probes, self.sources.edits = probes, edits
+        self.memory.take()
+        subprocesses.pass_on(self.setup, probes)
+        if records:
+            self.usage.begin()
+        else:
+            self.usage.end()
+
+    def has_met_sources(self) -> bool:
+        """Whether any source has been imported or read."""
+        return bool(self.sources.served or self.usage.unprobed())
 
     def owns(self, path: str) -> bool:
         """Whether a file is the project's own: a source, a test or a helper."""
         if path not in self._owned:
-            real = os.path.realpath(path)
-            inside = real.startswith(self.root + os.sep) and not real.startswith(self._foreign)
+            real = realpath(path)
+            inside = real.startswith(self.setup.mirror) and not real.startswith(self._foreign)
             self._owned[path] = not path.startswith("<") and (
-                inside or self.program.name_of(real) is not None
+                inside or self.sources.name_of(real) is not None
             )
         return self._owned[path]
 
     def relative(self, path: str) -> str:
-        real = os.path.realpath(path)
-        return self.program.name_of(real) or os.path.relpath(real, self.root).replace(os.sep, "/")
+        """The path from the project's root, with forward slashes."""
+        if name := self.sources.name_of(path):
+            return name
+        real = self.real_paths(realpath(path))
+        return os.path.relpath(real, self.real_paths(self.root)).replace(os.sep, "/")
+
+    def real_paths(self, text: str) -> str:
+        """The text with the user's own paths in place of those of the private copy."""
+        return text.replace(self.setup.mirror, "")
 
     def modules(self) -> list[Any]:
         return [m for m in list(sys.modules.values()) if (f := module_file(m)) and self.owns(f)]
+
+    def owns_any_module_but(self, known: frozenset[str]) -> bool:
+        return any(map(self.owns, module_files() - known))
 
     def libraries(self) -> list[str]:
         """The imported modules that would be the same if they came before any of the project."""
         # The tests may set a variable for a library to read as it is imported.
         changed = self._environment.items() ^ os.environ._data.items()  # type: ignore[attr-defined]
-        is_undisturbed = all(os.fsdecode(name).startswith("PYTEST_") for name, _ in changed)
-        installed = tuple(site.getsitepackages())
+        names = (os.fsdecode(name) for name, _ in changed)
+        is_undisturbed = all(
+            name.startswith(("PYTEST_", "MUTATOR_", "PYTHONPATH")) for name in names
+        )
+        if "gevent.monkey" in sys.modules or "eventlet" in sys.modules:
+            return []  # they patch the standard library before the rest imports it
         return [
             name
             for name, module in list(sys.modules.items())
             if (file := module_file(module)) and not self.owns(file)
             if name.partition(".")[0] in sys.stdlib_module_names
-            or (is_undisturbed and "." not in name and file.startswith(installed))
+            or (is_undisturbed and "." not in name and file.startswith(self._installed))
         ]
 
-    def bequeath(self) -> None:
-        subprocesses.bequeath(self.root, self.setup.scratch, self.home, self.program, self.guard)
+    def seed_randoms(self, shuffle: int, test: str = "") -> None:
+        """Unseeded, NumPy's would give every fork of one host the same luck, and hide a flake.
 
-    def usage(self, known_modules: frozenset[str] = frozenset()) -> Usage:
-        """All that was used since the last call."""
-        elsewhere = (*self._foreign, self.setup.scratch, "/proc/", "/sys/", "/dev/")
-        files = map(os.path.realpath, self.guard.files_read)
-        usage = Usage(
-            frozenset(self._variables),
-            frozenset(f for f in files if not f.startswith(elsewhere) and "__pycache__" not in f),
-            frozenset(map(os.path.realpath, module_files() - known_modules)),
-            new_patterns(),
-        )
-        self._variables.clear()
-        self.guard.files_read.clear()
-        return usage
-
-    def _note_variables(self) -> None:
-        """A cached cell must not outlive a change to a variable that a test reads."""
-        look_up = type(os.environ).__getitem__
-
-        def note_and_look_up(environment: Any, name: Any) -> Any:
-            value_name = os.fsdecode(name) if isinstance(name, bytes) else name
-            self._variables.add(value_name)
-            return look_up(environment, name)
-
-        type(os.environ).__getitem__ = note_and_look_up  # type: ignore[method-assign]
+        Each test gets a seed of its own, or two that draw a "unique" name would draw the same.
+        """
+        seed = self.setup.seed + shuffle + crc32(test.encode(errors="replace"))
+        seed_random(seed)
+        if numpy_random := sys.modules.get("numpy.random"):
+            numpy_random.seed(seed % 2**32)

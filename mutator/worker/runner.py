@@ -1,31 +1,50 @@
-"""Runs tasks one after another, for as long as they leave no trace in the process."""
+"""Runs tasks one after another, and says after each whether it left anything for the next."""
 
 import sys
+import traceback
 from collections.abc import Callable
 from functools import partial
 
 import pytest
 from _pytest.assertion import util as assertion_util
 
-from mutator.wire.messages import Counterexample, Errand, Record, Repeat, Replay, Result, Run, Task
-from mutator.wire.shared_memory import EXAMPLE, NO_EXAMPLE
+from mutator.wire.messages import (
+    Checked,
+    Counterexample,
+    JobWithoutTest,
+    Record,
+    Repeat,
+    Replay,
+    Reply,
+    Result,
+    Run,
+    Swap,
+    Task,
+    Trace,
+    Traced,
+)
+from mutator.wire.shared_memory import EXAMPLE, NO_EXAMPLE, STOPPED_WRITES
 
-from .adapters.base import GaveUp
 from .adapters.install import Engines
 from .context import Project
-from .examples.recorder import Recorder, Unsteady
+from .examples.recorder import Recorder
 from .examples.recording import Recordings
 from .examples.replayer import Replayer
-from .failures import classify, describe, engine_complaint
-from .guards.shared_state import Watch, seed_randoms, surroundings
-from .guards.timeouts import OutOfTime
-from .loading.import_hook import module_files
+from .failures import result_of
+from .guards.shared_state import SharedState
+from .loading.swap import LiveFunctions
 from .pytest_run.call_directly import Direct
-from .pytest_run.run_item import Protocol, Purpose, Report
-from .tracing.jobs import run_errand
+from .pytest_run.run_item import ItemRunner, Manner, Report, forget_instance
+from .pytest_run.session import test_id
+from .pytest_run.wide_fixtures import WideFixtures
+from .tracing.jobs import run_without_test
 from .tracing.tracer import Tracer
 
-Send = Callable[[Result], None]
+Send = Callable[[Reply | Result], None]
+
+_CHEAP_SET_UP_SECONDS = 0.05
+# Plain pytest's stack is 15 deep where ours is measured. We add up to 25 frames below that.
+_MORE_FRAMES = 25 - 15
 
 
 class Runner:
@@ -34,143 +53,196 @@ class Runner:
     ) -> None:
         self._project, self._session = project, session
         self._engines, self._recordings = engines, recordings
-        self._watch = Watch(project.owns, project.modules())
-        self._modules = frozenset(module_files())
-        self._module_count = len(sys.modules)
-        self._protocol = Protocol(project, self._watch)
-        session.config.pluginmanager.register(self._protocol)
+        # A test gets as deep a recursion as under plain pytest.
+        depth = sum(1 for _ in traceback.walk_stack(sys._getframe()))
+        sys.setrecursionlimit(sys.getrecursionlimit() + depth + _MORE_FRAMES)
+        self._state = SharedState(project)
+        self._fixtures = WideFixtures(project, self._state)
+        self._items = ItemRunner(project, session)
+        session.config.pluginmanager.register(self._items)
+        session.config.pluginmanager.register(self._fixtures)
         self._direct = Direct(session.config)
         self._is_direct = [self._direct.suits(item) for item in session.items]
-        self._surroundings: object = None
+        sources = project.sources
+        swaps = sources.probes == "functions" and not sources.edits
+        self._functions = LiveFunctions(sources) if swaps else None
+        self._found_state = False
+
+    def swap(self, request: Swap) -> bool:
+        assert self._functions is not None
+        self._project.sources.edits = request.edits
+        return self._functions.swap(request.functions)
 
     def run(self, run: Run, send: Send) -> None:
         project = self._project
-        project.guard.begin(run.writable)
-        project.bequeath()
-        project.board.take()
+        project.memory.take()
         self._direct.drop_output()
         assertion_util._reprcompare = None
-        self._surroundings = surroundings(), project.guard.notes
+        self._state.begin()
+        self._fixtures.allowance = run.fixture_seconds
         # A running timer makes the CPU clock too coarse to record costs with.
-        if not isinstance(run.tasks[0].job, Record):
+        if not isinstance(run.tasks[-1].job, Record):
             project.clock.start()
-        for number, (task, test) in enumerate(zip(run.tasks, self._tests(run), strict=True), 1):
-            seed_randoms(project.setup.seed + run.shuffle)
-            project.board.progress[EXAMPLE] = NO_EXAMPLE
-            project.clock.allow(run.patience.budget(task.cost))
-            if isinstance(task.job, Record):
-                result = self._record(task, task.job, test)
-            elif isinstance(task.job, Errand):
-                result = run_errand(task.job, project)
-            else:
-                result = self._replay(run, task, test, send, more=number < len(run.tasks))
+        for task, following in zip(run.tasks, self._following_items(run), strict=True):
+            reply = self._run_task(run, task, following, send)
             project.clock.allow(float("inf"))
-            if run.first_kill and result.ending in ("killed", "crashed"):
-                result = result._replace(last=True)
-            send(result)
-            if result.last:
+            send(reply)
+            if reply.last:
                 break
 
-    def _tests(self, run: Run) -> list[Callable[[], Report]]:
+    def _following_items(self, run: Run) -> list[pytest.Item | None]:
         """The protocol must know its next item, to keep the fixtures that the two share."""
-        tests: list[Callable[[], Report]] = []
-        following = None
-        for task in reversed(run.tasks):
-            item = self._session.items[task.item]
-            if run.direct and self._is_direct[task.item]:
-                tests.append(partial(self._direct.run, item))
-            else:
-                recording = isinstance(task.job, Record)
-                purpose = Purpose(recording, has_examples=recording or task.has_examples)
-                tests.append(partial(self._protocol.run, item, following, purpose))
-                following = item
-        return tests[::-1]
+        following: list[pytest.Item | None] = [None]
+        for task in reversed(run.tasks[1:]):
+            is_direct = run.direct and self._is_direct[task.item]
+            following.append(following[-1] if is_direct else self._session.items[task.item])
+        return following[::-1]
 
-    def _record(self, task: Task, job: Record, test: Callable[[], Report]) -> Result:
-        self._engines.driver = recorder = Recorder(self._project, self._watch, job.effort)
-        result = self._result(test(), recording=True)
-        recording, hits, recorded = recorder.finish(self._project.usage(self._modules))
-        if recording.searches:
-            self._recordings.save(task.recording, recording)
-        elif hasattr(getattr(self._session.items[task.item], "function", None), "hypothesis"):
-            recorded = recorded._replace(kind="hypothesis")
-        return result._replace(hits=hits, recorded=recorded)
-
-    def _replay(
-        self, run: Run, task: Task, test: Callable[[], Report], send: Send, *, more: bool
-    ) -> Result:
+    def _run_task(self, run: Run, task: Task, following: pytest.Item | None, send: Send) -> Reply:
         project, item = self._project, self._session.items[task.item]
-        self._engines.last_failing = {}
+        if isinstance(task.job, JobWithoutTest):
+            self._begin(run, task)
+            return run_without_test(task.job, project)
+        recording = isinstance(task.job, Record)
+        verifies = bool(run.verify and self._functions and not task.prepares)
+        manner = Manner(recording, run.restart == "never" or task.prepares, may_repeat=verifies)
+        test = partial(self._items.run, item, following, manner)
+        if is_direct := run.direct and self._is_direct[task.item]:
+            test = partial(self._direct.run, item)
+        if isinstance(task.job, Record):
+            self._begin(run, task)
+            reply = self._record(task, task.job, test)
+        else:
+            reply = self._check(run, task, test, send)
+        failed = reply.result.outcome in ("killed", "crashed")
+        if failed and verifies and not reply.last:
+            reply = self._verify(run, task, test, reply)
+        project.clock.allow(run.patience.budget(task.cost) + run.fixture_seconds + 1)
+        reply = self._note_state(run, task, reply)
+        if reply.last or (failed and not is_direct):
+            report = self._items.tear_down(None if reply.last else following, Report())
+            if report.errors and reply.result.outcome == "passed":
+                reply = reply._replace(result=result_of(report, project, recording=recording))
+        return reply._replace(
+            hits=reply.hits | self._fixtures.take_hits() | project.memory.take_mask(),
+            usage=project.usage.take() if project.usage.is_on else None,
+            stopped=project.memory.numbers[STOPPED_WRITES] > 0,
+        )
+
+    def _begin(self, run: Run, task: Task) -> None:
+        project = self._project
+        if not project.setup.plain:  # there a seed that the project sets holds, as under pytest
+            project.seed_randoms(run.shuffle, test_id(self._session.items[task.item], project))
+        project.memory.numbers[EXAMPLE] = NO_EXAMPLE
+        project.clock.allow(run.patience.budget(task.cost))
+
+    def _note_state(self, run: Run, task: Task, reply: Reply) -> Reply:
+        """Add what the test found and left, and whether the next one may follow it here."""
+        state, found = self._state, self._found_state
+        may_restart = run.restart == "always" or (
+            run.restart == "if_cheap"
+            and state.is_complete
+            and self._fixtures.set_up_seconds < _CHEAP_SET_UP_SECONDS
+        )
+        # Emptying a cache is cheaper than a new process, but a fixture may hold what was in it.
+        filled = may_restart and not self._fixtures.any_live and state.empty_caches()
+        wanted = not found or may_restart or isinstance(task.job, Record)
+        changed = state.take_change() if wanted else True
+        self._found_state |= changed
+        is_first_kill = run.first_kill and reply.result.outcome in ("killed", "crashed")
+        ends = not task.prepares and (is_first_kill or (self._found_state and may_restart))
+        return reply._replace(
+            left_state=changed or filled, found_state=found, last=reply.last or ends
+        )
+
+    def _watch_examples(self, task: Task) -> Callable[[], bool]:
+        item = self._session.items[task.item]
+        fixtures = getattr(item, "funcargs", None) or {}
+        instance = getattr(item, "instance", None)
+        # unittest's own attributes lead to all of pytest.
+        own = [v for k, v in vars(instance).items() if k[0] != "_"] if instance is not None else []
+        return self._state.watch_examples([*fixtures.values(), *own])
+
+    def _record(self, task: Task, job: Record, test: Callable[[], Report]) -> Reply:
+        project, item = self._project, self._session.items[task.item]
+        recorder = Recorder(project, partial(self._watch_examples, task), job.effort)
+        self._engines.driver = recorder
+        set_up_before = self._fixtures.spent
+        report = test()
+        result = result_of(report, project, recording=True)
+        recording, hits, recorded = recorder.finish(
+            self._fixtures.take_hits(), self._fixtures.spent - set_up_before
+        )
+        if recording.searches:
+            self._recordings.save(job.name, recording)
+        elif hasattr(getattr(item, "function", None), "hypothesis"):
+            recorded = recorded._replace(kind="hypothesis")
+        return Reply(result, recorded, hits, last=report.aborted or project.clock.expired)
+
+    def _check(self, run: Run, task: Task, test: Callable[[], Report], send: Send) -> Reply:
+        project, item, job = self._project, self._session.items[task.item], task.job
+        assert isinstance(job, Replay | Repeat | Trace)
         self._engines.driver = replayer = Replayer(
             project,
-            self._watch,
-            partial(self._recordings.get, task.recording),
+            partial(self._watch_examples, task),
+            self._recordings.get(task.recording),
             run,
-            task,
+            task._replace(job=job.replay) if isinstance(job, Trace) else task,
             lambda arguments: item.ihook.pytest_mutator_picture(item=item, arguments=arguments),
             send,
         )
-        tracer = None
-        if isinstance(task.job, Replay) and task.job.observe:
-            tracer = Tracer(project, task.job.observe)
+        self._begin(run, task)
+        tracer = Tracer(project, job) if isinstance(job, Trace) else None
         report = tracer.trace(test) if tracer else test()
-        last = report.aborted or project.clock.expired
-        if more and not last:
-            project.clock.allow(project.clock.budget + 1)
-            if last := self._left_a_trace():
-                report = self._tear_down(report)
-        result = self._with_example(self._result(report, recording=False), replayer, task)
-        if tracer:
-            result = result._replace(calls=tracer.calls(), imports=frozenset(tracer.imports))
-        return result._replace(
-            hits=project.board.take_probes(),
-            odds=replayer.odds,
+        result = self._with_example(result_of(report, project, recording=False), replayer, report)
+        details: Checked | Traced = Checked(
+            replayer.odds,
+            endless=result.outcome == "timeout" and project.clock.proven,
+            in_doubt=replayer.in_doubt,
             left_out_too_much=replayer.left_out_too_much,
-            last=last or result.ending == "timeout",
         )
+        if tracer:
+            details = Traced(tracer.calls(), frozenset(tracer.imports))
+        last = report.aborted or project.clock.expired or result.outcome == "timeout"
+        return Reply(result, details, last=last)
 
-    def _with_example(self, result: Result, replayer: Replayer, task: Task) -> Result:
+    def _verify(self, run: Run, task: Task, test: Callable[[], Report], reply: Reply) -> Reply:
+        """See that the test passes with the original swapped back in, and then fails again."""
+        assert self._functions is not None and isinstance(reply.details, Checked)
+        if reply.details.in_doubt or not self._functions.can_undo:
+            return reply
+        example = reply.result.counterexample
+        is_replayed = example is not None and example.search >= 0
+        if example and is_replayed:
+            task = task._replace(job=Repeat(example.search, example.draws))
+
+        def run_again() -> Reply:
+            forget_instance(self._session.items[task.item])
+            return self._check(run, task, test, lambda result: None)
+
+        self._items.repeating = True
+        try:
+            with self._functions.original():
+                again = original = run_again()
+            if original.result.outcome != "passed":
+                return reply._replace(last=True)
+            # A counterexample has failed twice already.
+            if not is_replayed and (again := run_again()).result.outcome != reply.result.outcome:
+                return reply._replace(last=True)
+        finally:
+            self._items.repeating = False
+        details = reply.details._replace(original=original.result)
+        return reply._replace(details=details, last=again.last)
+
+    def _with_example(self, result: Result, replayer: Replayer, report: Report) -> Result:
         """pytest says whether the test failed. The replayer knows on what."""
         found = replayer.result
-        if found and result.ending not in ("passed", "skipped", "timeout"):
-            return found._replace(in_teardown=result.in_teardown)
-        if found and (found.ending == result.ending or isinstance(task.job, Repeat)):
+        if found and result.outcome not in ("passed", "skipped", "timeout"):
+            return found if found.outcome != "passed" else result
+        if found and (found.outcome == result.outcome or replayer.repeats_one):
             return result._replace(counterexample=found.counterexample)
-        if self._engines.last_failing and result.ending in ("killed", "crashed"):
-            example = Counterexample(-1, (), self._engines.last_failing)
-            return result._replace(counterexample=example)
+        if result.outcome in ("killed", "crashed") and (
+            arguments := self._engines.failing_example(report.errors)
+        ):
+            return result._replace(counterexample=Counterexample(-1, (), arguments))
         return result
-
-    def _left_a_trace(self) -> bool:
-        self._watch.empty_caches()
-        if len(sys.modules) != self._module_count:
-            self._module_count = len(sys.modules)
-            if any(map(self._project.owns, module_files() - self._modules)):
-                return True
-        now = surroundings(), self._project.guard.notes
-        return now != self._surroundings or self._watch.changed()
-
-    def _tear_down(self, report: Report) -> Report:
-        """The wide fixtures that were kept for the next item."""
-        try:
-            self._session._setupstate.teardown_exact(None)
-        except BaseException as error:
-            return report._replace(errors=(*report.errors, error), in_teardown=True)
-        return report
-
-    def _result(self, report: Report, *, recording: bool) -> Result:
-        if self._project.clock.expired or any(isinstance(e, OutOfTime) for e in report.errors):
-            return Result("timeout", proven=self._project.clock.proven)
-        if not report.errors:
-            return Result("passed") if report.skipped is None else Result("skipped", report.skipped)
-        failure = classify(BaseExceptionGroup("", report.errors), self._project)
-        if recording and isinstance(failure.error, GaveUp):
-            return Result("starved", str(failure.error))
-        text = report.output or describe(failure, self._project)
-        ending = "flaky" if isinstance(failure.error, Unsteady) else failure.ending
-        return Result(
-            engine_complaint(failure.error) or ending,
-            text,
-            failure.location,
-            in_teardown=report.in_teardown,
-        )

@@ -1,233 +1,209 @@
 """Answers the coordinator. Every process runs this loop, at whatever stage it was forked."""
 
-import _thread
-import gc
+import atexit
 import importlib
 import os
-import shutil
-import signal
 import sys
 import threading
 import traceback
 from contextlib import suppress
 from multiprocessing.connection import Client
-from os import getppid
-from pathlib import Path
-from time import sleep
+from os import _exit, getpid  # by name, since a test may mock `os.getpid`
 from typing import TYPE_CHECKING, NoReturn
 
 from mutator.wire import messages
 
 from .context import Project
 from .examples.recording import Recordings
-from .loading.swap import LiveFunctions
-from .patterns import compile_patterns
+from .forking import Forks
 
 if TYPE_CHECKING:
     import pytest
 
+    from .pytest_run.session import Session
     from .runner import Runner
+
+_TEARDOWN_SECONDS = 3600  # the coordinator keeps the real limit, and interrupts
 
 
 class Server:
     def __init__(self, address: str) -> None:
-        self._connect(address)
+        self._connection = Client(address)
+        self._connection.send(getpid())
         self._setup: messages.Setup = self._connection.recv()
         self._project = Project(self._setup)
-        self._project.install()
         self._recordings = Recordings(self._setup.scratch)
-        self._children: list[int] = []
-        self._depth = 0
-        self._describe = False
+        self._forks = Forks()
+        self._load = messages.Load("none")
+        self._finish: messages.Finish | None = None
+        self._session: Session | None = None
         self._runner: Runner | None = None
-        self._functions: LiveFunctions | None = None
-        if not self._setup.forks:
-            # A thread that `threading` does not list, in case a test counts them.
-            import psutil  # noqa: F401  (here, so that the thread imports nothing behind a test)
-
-            _thread.start_new_thread(_end_with, (self._setup.coordinator,))
+        self._become_a_process()
 
     def serve(self) -> None:
-        """Returns when pytest, which is waiting further up the stack, is to collect."""
+        """Returns when pytest, which is waiting further up the stack, is to collect or to end."""
         while True:
+            self._project.clock.allow(float("inf"))
             try:
                 request = self._connection.recv()
-            except (EOFError, OSError):
-                self._leave()
-            match request:
-                case messages.Fork(address):
-                    self._fork(address)
-                case messages.Reap(pid):
-                    self._children.remove(pid)
-                    self._send(os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]))
-                case messages.Load():
-                    self._send(self._load(request))
-                case messages.Configure():
-                    self._configure()
-                case messages.Preload(modules):
-                    self._preload(modules)
-                case messages.Collect(describe):
-                    self._describe = describe
-                    self._project.bequeath()
+            except (EOFError, OSError):  # the coordinator is gone
+                request = messages.Finish()
+            try:
+                if self._answer(request):
                     return
-                case messages.Learn(recordings, patterns):
-                    compile_patterns(patterns)
-                    for name in recordings:
-                        self._recordings.get(name)
-                case messages.Run():
-                    assert self._runner is not None
-                    self._runner.run(request, self._send)
-                    if self._setup.interactive:
-                        return
+            except Exception as error:  # a fault of ours, which pytest would print unseen
+                os_error = OSError(str(error)) if isinstance(error, OSError) else None
+                self._send(messages.Fault(traceback.format_exc(), os_error))
 
-    def _connect(self, address: str) -> None:
-        self._connection = Client(address)
-        self._pid = os.getpid()
-        self._send(self._pid)
+    def _answer(self, request: object) -> bool:
+        """Says whether pytest is to go on."""
+        match request:
+            case messages.Fork():
+                self._fork()
+            case messages.Reap(pid):
+                self._send(self._forks.reap(pid))
+            case messages.Preload(modules):
+                self._preload(modules)
+            case messages.Load():
+                self._load = request
+                self._project.load(request.probes, request.edits, records=request.records)
+            case messages.Configure():
+                self._configure()
+            case messages.Collect():
+                self._begin_loading()
+                return True
+            case messages.Learn(recordings):
+                for name in recordings:
+                    self._recordings.get(name)
+            case messages.Swap():
+                assert self._runner is not None
+                self._send(self._runner.swap(request))
+            case messages.Run():
+                assert self._runner is not None
+                self._runner.run(request, self._send)
+            case messages.Finish():
+                self._finish = request
+                self._project.clock.allow(_TEARDOWN_SECONDS)
+                if self._session and self._session.must_unwind:
+                    self._session.is_ending = True
+                    return True
+                self._end(0)
+        return False
+
+    def _become_a_process(self) -> None:
+        self._pid = getpid()
+        os.environ[messages.PROCESS_VARIABLE] = f"{self._project.home}:{self._pid}"
 
     def _send(self, reply: object) -> None:
-        if os.getpid() != self._pid:  # a test forked, and its child came back here
-            os._exit(0)
-        try:
+        if getpid() != self._pid:  # a test forked, and its child came back here
+            _exit(0)
+        with suppress(OSError):  # the next `recv` finds that the coordinator is gone
             self._connection.send(reply)
-        except OSError:
-            self._leave()
 
-    def _fork(self, address: str) -> None:
-        self._children = [pid for pid in self._children if not os.waitpid(pid, os.WNOHANG)[0]]
-        gc.freeze()  # or each child's first collection would copy every page
-        self._project.guard.harness_is_forking = True
-        pid = os.fork()
-        self._project.guard.harness_is_forking = False
+    def _fork(self) -> None:
+        pid, connection = self._forks.fork(self._connection)
         if pid:
-            self._children.append(pid)
             self._send(pid)
-        else:
-            os.setsid()
-            self._children = []
-            self._depth += 1
-            self._connection.close()
-            self._connect(address)
+            return
+        self._connection = connection
+        self._become_a_process()
+        if self._session:
+            self._session.leave_teardown_to_parent()
 
-    def _load(self, request: messages.Load) -> bool:
-        program = self._project.program
-        program.probes, program.edits = request.probes, request.edits
-        self._project.guard.begin(request.writable)
-        self._project.board.take()
-        return self._functions is None or self._functions.swap(request.swap)
-
-    def _forkable(self) -> bool:
-        return threading.active_count() == 1
-
-    def _report_configured(self) -> None:
+    def _pause(self) -> None:
         self._project.modules()  # which files are the project's is slow to work out, and kept
-        self._send(messages.Configured(self._forkable() and not self._project.program.served))
+        self._send(messages.Paused(self._is_forkable() and not self._project.has_met_sources()))
+
+    def _is_forkable(self) -> bool:
+        if self._setup.plain or (self._session and self._session.has_own_teardown_hooks()):
+            return False
+        return self._forks.would_be_whole()
 
     def _preload(self, modules: tuple[str, ...]) -> None:
         for name in modules:
             with suppress(Exception):  # then each fork imports it when the tests do
                 importlib.import_module(name)
-        if f"{__package__}.adapters.hypothesis_given" in modules:
-            importlib.import_module(f"{__package__}.adapters.install").warm_hypothesis(
-                self._setup.scratch
-            )
-        self._report_configured()
+        if "hypothesis" in modules:
+            from .adapters.install import warm_hypothesis
+
+            warm_hypothesis(self._setup.scratch)
+        self._pause()
+
+    def _begin_loading(self) -> None:
+        if self._load.edits:
+            self._project.clock.start()
+        self._project.clock.allow(min(self._load.seconds, _TEARDOWN_SECONDS))
+        self._project.seed_randoms(self._load.shuffle)
 
     def _configure(self) -> None:
-        from .pytest_run.session import Session
+        from .pytest_run.session import Callbacks, Session
 
         def configured() -> None:
-            self._report_configured()
+            self._pause()
             self.serve()
 
-        self._project.bequeath()
-        self._session = Session(self._project, configured, self._collected)
-        exit_code = self._session.start()
-        sys.stdout.flush()
-        self._send(messages.Refused(int(exit_code)))
-        self._leave()
+        self._begin_loading()
+        self._session = Session(
+            self._project,
+            Callbacks(self._forks.allow_open_files, configured, self._collected, self._refuse),
+        )
+        exit_status = self._session.start()
+        if self._finish:
+            self._end(exit_status)
+        self._refuse(exit_status)
+
+    def _refuse(self, exit_status: int) -> None:
+        assert self._session is not None
+        self._session.must_unwind = False
+        for stream in (sys.stdout, sys.stderr):
+            with suppress(OSError, ValueError):
+                stream.flush()
+        out_of_time = self._project.clock.expired
+        self._send(messages.Refused(exit_status, self._session.broke_import, out_of_time))
+        self.serve()
 
     def _collected(self, session: "pytest.Session") -> None:
         from .adapters.install import Engines
-        from .pytest_run.session import describe_item
+        from .pytest_run.session import describe_items, test_id
         from .runner import Runner
 
+        assert self._session is not None
         project = self._project
-        hits = project.board.take_probes()
+        project.clock.allow(float("inf"))
+        hits = project.memory.take_mask()
+        usage = project.usage.take()
         engines = Engines(project, session.items)
         self._runner = Runner(project, session, engines, self._recordings)
-        if project.program.probes == "units" and not project.program.edits:
-            gc.unfreeze()
-            self._functions = LiveFunctions(project.program)
-        sources: dict[object, str] = {}
-        items = tuple(
-            describe_item(item, project, sources) if self._describe else messages.Item(item.nodeid)
-            for item in session.items
+        collected = messages.Collected(
+            ids=tuple(test_id(item, project) for item in session.items),
+            errors=self._session.errors,
+            broke_import=self._session.broke_import,
+            hits=hits,
+            forkable=self._is_forkable(),
         )
-        picture_hook = getattr(session.config.hook, "pytest_mutator_picture", None)
-        self._send(
-            messages.Collected(
-                items=items,
-                errors=self._session.errors,
-                hits=hits,
-                forkable=self._forkable(),
+        if self._load.records:
+            picture_hook = getattr(session.config.hook, "pytest_mutator_picture", None)
+            collected = collected._replace(
+                items=describe_items(session.items, project),
                 draws_pictures=bool(picture_hook and picture_hook.get_hookimpls()),
-                libraries=(*project.libraries(), *engines.libraries) if self._describe else (),
-                usage=project.usage() if self._describe else messages.Usage(),
+                libraries=(*project.libraries(), *engines.libraries),
+                usage=usage,
+                notices=engines.notices,
             )
-        )
-        try:
-            self.serve()
-        except Exception as error:  # a fault of ours, which pytest would print where nobody looks
-            os_error = OSError(str(error)) if isinstance(error, OSError) else None
-            self._send(messages.Fault(traceback.format_exc(), os_error))
-            self._leave()
+        self._send(collected)
+        self.serve()
 
-    def _leave(self) -> NoReturn:
-        """The coordinator is gone, or done."""
+    def _end(self, exit_status: int) -> NoReturn:
+        """Do what pytest and Python do at their end, for what this very process has set up."""
         try:
-            if self._children:
-                _end_descendants()
-            if self._setup.forks and not self._depth and self._is_orphaned():
-                self._clear_up()
+            with suppress(BaseException):
+                if self._session:
+                    self._session.tear_down_fork()
+                if self._finish and self._finish.waits_for_threads:
+                    threading._shutdown()  # type: ignore[attr-defined]
+            atexit._run_exitfuncs()
+            if self._setup.interactive:
+                sys.stdout.flush()
+            self._send(messages.Finished(exit_status))
         finally:
-            os._exit(0)
-
-    def _is_orphaned(self) -> bool:
-        if self._children:  # a dying process closes its connections before it lets go of us
-            sleep(0.1)
-        return getppid() != self._setup.coordinator
-
-    def _clear_up(self) -> None:
-        """What the coordinator would have done, had it not been killed."""
-        from mutator.wire.file_journal import end_strays, take_traces, undo
-
-        home = Path(self._setup.home)
-        end_strays(home, {os.getpid()})
-        undo(take_traces(home))
-        shutil.rmtree(home, ignore_errors=True)
-        if not any(entry.name.isdecimal() for entry in home.parent.iterdir()):  # the last worker
-            shutil.rmtree(home.parent, ignore_errors=True)
-
-
-def _end_descendants() -> None:
-    import psutil
-
-    for process in psutil.Process().children(recursive=True):
-        with suppress(OSError):
-            os.killpg(process.pid, signal.SIGKILL)
-
-
-def _end_with(coordinator: int) -> None:
-    import psutil
-
-    # It must open no file while it waits, or a property's guard could take that for a leak.
-    if os.name == "nt":
-        with suppress(psutil.Error):
-            psutil.Process(coordinator).wait()
-    while os.name != "nt" and getppid() == coordinator:
-        sleep(0.25)
-    for child in psutil.Process().children(recursive=True):
-        with suppress(psutil.Error):
-            child.kill()
-    os._exit(1)
+            _exit(0)

@@ -27,13 +27,13 @@ def wait_until():
 
 @pytest.fixture(scope="session")
 def processes_in():
-    """The live processes that work in a project's folder."""
+    """The live processes that work in a project's folder, or in a copy of it."""
 
     def find(project):
         found = []
         for process in psutil.process_iter():
             with suppress(psutil.Error):
-                if process.cwd() == str(project.root.resolve()):
+                if str(project.root.resolve()) in process.cwd():
                     found.append(process)
         return found
 

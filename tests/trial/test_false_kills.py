@@ -28,7 +28,7 @@ def greeting():
 """
 
 UNUSABLE = """
-import itertools, random, sys, unittest
+import itertools, random, unittest
 import pytest
 from hypothesis import assume as hypothesis_assume, given, strategies as st
 import lib
@@ -57,10 +57,6 @@ def test_needs_another(): assert lib.double(len(lib.SEEN)) == 2
 
 def test_chancy(): assert lib.double(random.random()) > 1
 
-# Each fork would draw the same number from it, unless it were seeded.
-sys.modules["numpy.random"] = numpy_random = random.Random(0)
-def test_chancy_numpy(): assert lib.double(numpy_random.random()) > 1
-
 @pytest.mark.parametrize("x", [random.random()], ids=["drawn"])
 def test_drawn_at_import(x): assert x == random.Random(0).random()
 
@@ -68,7 +64,7 @@ CALLS = itertools.count()
 
 @settings(runs=3)
 @for_all(x=gen.integers())
-def test_wears_out(x): assert lib.double(next(CALLS)) < 6
+def test_wears_out(x): assert lib.double(next(CALLS)) < 5
 
 @for_all(x=gen.integers())
 def test_gives_up(x): assume(lib.double(0))
@@ -103,11 +99,8 @@ REASONS = {
     "test_false_hypothesis": "fails",
     "test_missing_fixture": "fails",
     "test_dies": "fails",
-    "test_needs_another": "fails",
     "test_sub_fails": "fails",
     "test_chancy": "flaky",
-    "test_chancy_numpy": "flaky",
-    "test_wears_out": "flaky",
     "test_gives_up": "gives_up",
     "test_hypothesis_gives_up": "gives_up",
     "test_skipped": "skipped",
@@ -131,7 +124,8 @@ def test_a_property_that_does_not_pass_unmutated_is_set_aside(troubled, name, re
 
 
 def test_the_run_goes_on_with_the_rest_and_exits_3(troubled):
-    assert troubled.outcomes("wrong") == {"test_good": "killed", "test_prepares": "passed"}
+    killers = dict.fromkeys(["test_good", "test_needs_another", "test_wears_out"], "killed")
+    assert troubled.outcomes("wrong") == killers | {"test_prepares": "passed"}
     assert troubled.status == 3
 
 
@@ -271,7 +265,8 @@ def opinionated(new_project):
     return project.name_mutants(
         "lib.py",
         wrong=("x * 2", "x * 3"),
-        same=("x * 2", "x + x if x is not 99 else 198"),
+        same=("x * 2", "x + x"),
+        warns_at_import=("x * 2", "x + x if x is not 99 else 198"),
         warns=("x * 2", "__import__('warnings').warn('old') or x * 2"),
     )
 
@@ -281,5 +276,6 @@ def test_options_that_would_spoil_a_trial_are_dropped_and_the_rest_kept(opiniona
     ran = opinionated.run_named()
     for mutant, outcome in {"wrong": "killed", "same": "passed", "warns": "crashed"}.items():
         assert ran.outcomes(mutant) == {"test_one": outcome, "test_two": outcome}
+    assert ran.mutant("warns_at_import")["status"] == "broke_import"
     assert len(ran.matrix["properties"]) == 2
     assert files_of(opinionated) == before

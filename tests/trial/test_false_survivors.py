@@ -253,6 +253,15 @@ def ran(module_project):
     return module_project.write({"mutants.toml": mutants, "late.py": late}).run_named()
 
 
+# These start a Python that takes no probes, so they count as reaching all that it reads.
+UNPROBED = ("test_bare_subprocess", "test_script")
+
+
+def probed(ran, mutant):
+    outcomes = ran.outcomes(mutant)
+    return {test: how for test, how in outcomes.items() if test not in UNPROBED or how != "passed"}
+
+
 def caught(ran, mutant):
     return {test: outcome for test, outcome in ran.outcomes(mutant).items() if outcome != "passed"}
 
@@ -292,15 +301,15 @@ def test_a_mutant_that_breaks_the_import_is_no_propertys_kill(ran):
 
 @pytest.mark.parametrize("name", ["cached", "lazy"])
 def test_a_cache_does_not_hide_the_code_from_a_later_test(ran, name):
-    assert ran.outcomes(name) == {"test_warms_caches": "passed", f"test_{name}": "killed"}
+    assert probed(ran, name) == {"test_warms_caches": "passed", f"test_{name}": "killed"}
 
 
 def test_a_cache_in_the_temporary_folder_does_not_outlive_the_unmutated_run(ran):
-    assert ran.outcomes("on_disk") == {"test_on_disk": "killed"}
+    assert probed(ran, "on_disk") == {"test_on_disk": "killed"}
 
 
 def test_a_wide_fixture_counts_for_every_test_that_uses_it(ran):
-    assert ran.outcomes("fixture") == {
+    assert probed(ran, "fixture") == {
         "test_makes_fixtures": "passed",
         "test_module_fixture": "killed",
         "test_session_fixture": "killed",
@@ -309,7 +318,7 @@ def test_a_wide_fixture_counts_for_every_test_that_uses_it(ran):
 
 def test_a_test_cannot_shake_the_mutant_off(ran):
     tests = ["test_clears_environment", "test_changes_folder", "test_reloads", "test_imports_anew"]
-    assert ran.outcomes("steady") == dict.fromkeys(tests, "killed")
+    assert probed(ran, "steady") == dict.fromkeys(tests, "killed")
 
 
 def test_a_module_that_tests_import_late_is_mutated_for_each_of_them(ran):
@@ -327,17 +336,17 @@ def test_the_mutant_follows_the_code_into_threads_and_subprocesses(ran, place):
 
 
 def test_a_main_block_is_judged_by_the_tests_that_run_it(ran):
-    assert ran.outcomes("main") == {"test_script": "killed", "test_module": "killed"}
+    assert probed(ran, "main") == {"test_script": "killed", "test_module": "killed"}
 
 
 def test_a_dropped_yield_matters_though_its_line_never_runs(ran):
-    assert ran.outcomes("no_yield") == {"test_generator": "crashed"}
+    assert probed(ran, "no_yield") == {"test_generator": "crashed"}
 
 
 def test_a_method_that_loses_its_super_call_is_still_loaded(ran):
-    assert ran.outcomes("no_super") == {"test_super": "killed"}
+    assert probed(ran, "no_super") == {"test_super": "killed"}
 
 
 def test_a_named_mutant_is_reached_only_when_its_node_runs(ran):
-    assert ran.outcomes("branch") == {"test_branch_taken": "killed"}
-    assert ran.mutant("unused")["status"] == "not_reached"
+    assert probed(ran, "branch") == {"test_branch_taken": "killed"}
+    assert probed(ran, "unused") == {}

@@ -2,7 +2,10 @@
 
 import os
 import py_compile
+import subprocess
 import sys
+import sysconfig
+import venv
 
 import pytest
 
@@ -236,3 +239,58 @@ def test_excluded_files_and_ignored_calls_are_left_alone(generated):
     ignored = SYNTAX.split("\n").index('            trace("other", 1 + 1)') + 1
     assert {mutant["file"] for mutant in generated.matrix["mutants"]} == {"lib.py"}
     assert ignored not in {mutant["line"] for mutant in generated.matrix["mutants"]}
+
+
+def test_config_and_data_above_the_project_are_found_and_ids_start_at_its_root(project):
+    place, project.root = project.root, project.root / "packages/a"
+    test = """
+        import subprocess
+        from it import double
+        def test_double(pytestconfig):
+            assert double(3) == int((pytestconfig.rootpath / "six.txt").read_text())
+            assert "it.py" in subprocess.check_output(["git", "status", "-s"], text=True)
+    """
+    files = {"it.py": CODE, "checks/test_it.py": test, "test_not_chosen.py": "1 / 0"}
+    project.write({"../../pytest.ini": "[pytest]", "../../six.txt": "6", **files})
+    subprocess.run("git init -q && git add .", shell=True, cwd=place, check=True)
+    index = (place / ".git/index").read_bytes()
+    ran = project.name_mutants("it.py", 'tests = ["checks"]', wrong=("x * 2", "x")).run_named()
+    assert [(c["property"], c["outcome"], c["location"]) for c in ran.matrix["cells"]] == [
+        ("checks/test_it.py::test_double", "killed", "checks/test_it.py:5")
+    ]
+    assert (ran.status, (place / ".git/index").read_bytes()) == (0, index)
+
+
+def test_an_editable_install_leads_to_the_copy_even_from_an_isolated_python(project, tmp_path):
+    test = """
+        import subprocess, sys
+        def test_script(): assert subprocess.check_output(["tool"]) == b"6\\n"
+        def test_isolated():
+            code = "import pkg; print(pkg.double(3))"
+            assert subprocess.check_output([sys.executable, "-I", "-c", code], env={}) == b"6\\n"
+    """
+    project.write({"code/pkg/__init__.py": CODE, "test_it.py": test})
+    environment = tmp_path / "environment"
+    venv.create(environment, symlinks=True)
+    (packages,) = environment.glob("lib/*/site-packages")
+    inherit = f"import site; site.addsitedir({sysconfig.get_path('purelib')!r})"
+    (packages / "install.pth").write_text(f"{project.root / 'code'}\n{inherit}\n")
+    script = environment / "bin/tool"
+    script.write_text(f"#!{environment}/bin/python -I\nimport pkg\nprint(pkg.double(3))\n")
+    script.chmod(0o755)
+    project.env["PATH"] = f"{script.parent}{os.pathsep}{project.env['PATH']}"
+    project.command = lambda *words: [
+        script.with_name("python"),
+        "-Pm",
+        "mutator",
+        *map(str, words),
+    ]
+    ran = project.name_mutants("code/pkg/__init__.py", wrong=("x * 2", "x")).run_named()
+    assert ran.outcomes("wrong") == {"test_script": "killed", "test_isolated": "killed"}
+
+
+def test_a_project_that_spells_out_its_own_path_is_judged_in_the_copy(project):
+    conftest = f"import sys\nsys.path.insert(0, {str(project.root / 'code')!r})"
+    project.write({"code/it.py": CODE, "conftest.py": conftest, "test_it.py": checking("it")})
+    ran = project.name_mutants("code/it.py", wrong=("x * 2", "x")).run_named()
+    assert ran.outcomes("wrong") == {"test_double": "killed"}

@@ -35,9 +35,6 @@ LIBRARY = """
             file.write_text(str(40 + 2))
         return int(file.read_text())
 
-    def child():
-        return "plain"
-
     def first(xs):
         return xs[0]
 """
@@ -73,13 +70,13 @@ TESTS = """
         assert lib.cached() == 42
 
     def test_isolated_python():
-        code = "import sys; sys.path.insert(0, '.'); import lib; print(lib.child())"
+        code = "import sys; sys.path.insert(0, '.'); import child; print(child.name())"
         assert subprocess.check_output([sys.executable, "-I", "-c", code]).strip() == b"plain"
 
     def test_python_without_site():
-        code = "import sys; sys.path.insert(0, '.'); import lib; print(lib.child()); import pytest"
+        code = "import sys; sys.path.insert(0, '.'); import child; print(child.name()); import py"
         ran = subprocess.run([sys.executable, "-I", "-S", "-c", code], capture_output=True)
-        assert b"No module named 'pytest'" in ran.stderr
+        assert b"No module named 'py'" in ran.stderr
         assert ran.stdout.strip() == b"plain"
 
     @given(st.lists(st.integers(lib.TOP - 4, lib.TOP), min_size=1).map(lib.first))
@@ -97,10 +94,12 @@ def ran(module_project):
         hangs_or_crawls=("n -= 1", "n -= 2; sum(range(5_000_000))"),
         bad_log=('"%d items"', '"%d of %d items"'),
         hidden_by_a_file=("40 + 2", "40 - 2"),
-        in_a_child=('"plain"', '"other"'),
         moves_the_bounds=("TOP = 9", "TOP = 99"),
     )
-    return module_project.run_named()
+    in_a_child = '[[mutant]]\nname = "in_a_child"\nfile = "child.py"\nfind = "0"\nreplace = "1"\n'
+    mutants = (module_project.root / "mutants.toml").read_text() + in_a_child
+    child = "def name():\n    return ['plain', 'other'][0]\n"
+    return module_project.write({"child.py": child, "mutants.toml": mutants}).run_named()
 
 
 def test_state_that_a_mutant_leaks_reaches_the_examples_that_miss_its_site(ran):

@@ -14,7 +14,7 @@ def double(x):
     return x * 2
 
 def wait_at_gate():
-    gate = os.path.join(os.path.dirname(os.getcwd()), "gate")
+    gate = os.environ["GATE"]
     if not os.path.exists(gate + ".open"):
         open("litter", "w").close()
         sleep = [sys.executable, "-c", "import time; time.sleep(99)"]
@@ -33,6 +33,7 @@ ALL_KILLED = {"first": "killed", "held": "killed", "last": "killed"}
 @pytest.fixture
 def gated(project):
     """Its second mutant waits until the test opens the gate."""
+    project.env["GATE"] = str(project.root.parent / "gate")
     return project.write({"lib.py": SOURCE, "test_lib.py": TESTS}).name_mutants(
         "lib.py", first=("x * 2", "x * 3"), held=("x * 2", "wait_at_gate()"), last=("x * 2", "x")
     )
@@ -117,7 +118,10 @@ def test_a_full_disk_leaves_no_half_written_report(gated):
     ran = gated.mutator(*ARGUMENTS)
     assert ran.status == 3
     assert "No space left on device" in ran.err
-    assert [path.name for path in out.iterdir()] == ["mutator-cache.sqlite"]
+    assert {path.name for path in out.iterdir()} == {
+        "mutator-cache.sqlite",
+        "mutator-cache.sqlite.lock",
+    }
     assert "from the cache" in gated.mutator(*ARGUMENTS).err
     assert saved_statuses(gated) == ALL_KILLED
 

@@ -1,22 +1,21 @@
 """Keeps each mutant's cells, and gives back those that no edit since could have changed."""
 
-import ast
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from mutator.digests import digest
-from mutator.matrix import Cell
+from mutator.matrix import CATCHES, Cell
 from mutator.mutation import Edit, Mutation
 from mutator.output import Store
-from mutator.rewrite.source import parse_quietly
-from mutator.trial.properties import Baseline, Subject
-from mutator.trial.sites import Layout, Site
-from mutator.wire.units import first_line, units
+from mutator.trial.properties import RecordedProperty, UnmutatedRun
+from mutator.trial.sites import Sites
+from mutator.wire.messages import Item
+from mutator.wire.probes import first_line, parse_source, top_level_functions
+from mutator.wire.shared_memory import probes_in
 
 from .fingerprints import Inputs, Watched, top_level_name
 
@@ -29,12 +28,19 @@ class Judgement:
     cells: dict[int, Cell] = field(default_factory=dict)
     drawings: dict[str, str] = field(default_factory=dict)
     broke_import: str | None = None
-    strayed: set[int] = field(default_factory=set)  # units that ran only because of the mutant
+    caught_by: dict[str, str] = field(default_factory=dict)  # catches that have no row, and how
+    stopped: list[str] = field(default_factory=list)  # the paths that it was kept from changing
+    strayed: int = 0  # the top-level functions that ran only because of the mutant, as bits
+    depends_on_all: bool = False  # any edit at all could change it
+    is_checked: bool = False  # plain pytest has had its say
 
+    @property
+    def is_caught(self) -> bool:
+        return bool(self.caught_by) or any(c.outcome in CATCHES for c in self.cells.values())
 
-class Key(NamedTuple):
-    digest: str
-    edits: tuple[Edit, ...]
+    @property
+    def is_missed(self) -> bool:
+        return not self.is_caught and self.broke_import is None
 
 
 class _Outline(Struct):
@@ -52,7 +58,7 @@ class _Basis(Struct):
     """The state of the project that some rows were judged in."""
 
     properties: list[tuple[str, str]]  # each id, with a digest of all that it ran
-    units: dict[str, str]  # a digest for each
+    functions: dict[str, str]  # a digest for each top-level one
     outlines: dict[str, _Outline]  # of the files that can change while the context stays
 
 
@@ -64,31 +70,39 @@ class _Row(Struct):
     lines: dict[int, int]  # for each cell, the original's line for that line of the mutant
     drawings: dict[str, str]
     broke_import: str | None
+    caught_by: dict[str, str]
+    stopped: list[str]
     strayed: list[str]
+    depends_on_all: bool
+    is_checked: bool
 
 
 class Cache:
     def __init__(
-        self, store: Store, inputs: Inputs, watched: Watched, layout: Layout, baseline: Baseline
+        self, store: Store, inputs: Inputs, watched: Watched, sites: Sites, unmutated: UnmutatedRun
     ) -> None:
-        self._store, self._inputs, self._layout = store, inputs, layout
+        self._store, self._inputs, self._sites = store, inputs, sites
         self._names: dict[int, str] = {}
         texts: dict[str, list[str]] = {}
-        for name, file in layout.files.items():
-            for unit in file.units:
-                self._names[unit.number] = f"{name}::{unit.name}"
-                lines = file.lines[unit.first_line - 1 : unit.end[0]]
-                texts.setdefault(self._names[unit.number], []).extend(lines)
+        for name, file in sites.files.items():
+            for span in file.functions:
+                self._names[span.number] = f"{name}::{span.name}"
+                lines = file.lines[span.first_line - 1 : span.end[0]]
+                texts.setdefault(self._names[span.number], []).extend(lines)
         self._numbers = {name: number for number, name in self._names.items()}
-        self._units = {name: digest(lines) for name, lines in texts.items()}
-        self._test_files = inputs.test_files(baseline.collected.items)
+        self._functions = {name: digest(lines) for name, lines in texts.items()}
+        self._test_files = inputs.test_files(unmutated.collected.items)
+        # What reads a source as text may depend on any line of it.
+        read = sorted({name for usage in unmutated.usages for name in usage.unprobed})
         self._context = digest(
-            inputs.context(watched, self._test_files), self._digests(baseline.collected.hits)
+            inputs.context(watched, self._test_files),
+            self._digests(unmutated.collected.hits),
+            [sites.files[name].text for name in read],
         )
         self._basis = _Basis(
-            [(subject.item.id, self._property_digest(subject)) for subject in baseline.subjects],
-            self._units,
-            {name: _outline(file.text) for name, file in layout.files.items()}
+            [(prop.item.id, self._property_digest(prop)) for prop in unmutated.properties],
+            self._functions,
+            {name: _outline(file.text) for name, file in sites.files.items()}
             | {name: _outline(inputs.python[name]) for name in self._test_files},
         )
         self._basis_name = digest(self._basis)
@@ -97,61 +111,76 @@ class Cache:
             store.keep_only(kind, self._context)
         store.put("basis", self._basis_name, self._context, self._basis)
 
-    def key(self, mutation: Mutation, site: Site, all_of: Sequence[Subject] = ()) -> Key:
-        """The mutant wherever its lines move, and the properties that count only as a whole."""
-        edits = []
-        for edit, unit in zip(mutation.edits, site.units, strict=True):
-            file = self._layout.files[edit.file]
-            place = (file.lines[edit.site.line - 1], edit.site.column)
-            # Outside a function there is no line to count from, and two lines may read alike.
-            within = (
-                (unit.name, edit.site.line - unit.first_line)
-                if unit
-                else file.lines[: edit.site.line].count(place[0])
-            )
-            edits.append((edit.file, file.text[edit.start : edit.end], edit.text, place, within))
-        properties = [self._basis.properties[subject.index] for subject in all_of]
-        return Key(digest(edits, properties), mutation.edits)
-
-    def recall(self, mutant: str, key: Key) -> Judgement:
-        row = self._store.get("mutant", mutant, self._context, _Row)
-        earlier = self._compare(row.basis) if row and row.key == key.digest else None
-        if not row or not earlier:
+    def recall(self, mutation: Mutation, contenders: Sequence[RecordedProperty]) -> Judgement:
+        """What is still known of the mutant, from an earlier run."""
+        row = self._store.get("mutant", mutation.id, self._context, _Row)
+        is_same = row is not None and row.key == self._key(mutation, contenders)
+        if not row or not is_same or not (earlier := self._compare(row.basis)):
             return Judgement()
         basis, unchanged = earlier
+        is_unedited = row.basis == self._basis_name
         # The whole row goes: its properties shared a process, and so what one of them memoised.
-        if any(basis.units[name] != self._units.get(name) for name in row.strayed):
+        if any(basis.functions[name] != self._functions.get(name) for name in row.strayed):
             return Judgement()
-        if row.broke_import is not None and row.basis != self._basis_name:
-            return Judgement()
+        if not row.depends_on_all:
+            wanted = {prop.index for prop in contenders}
+            unchanged = {then: now for then, now in unchanged.items() if now in wanted}
         cells = {
             unchanged[index]: moved
             for index, cell in row.cells.items()
             if index in unchanged and cell.outcome != "flaky"
             if (moved := self._moved(cell, row.lines[index], basis))
         }
-        if self._inputs.plan.first_kill and len(cells) < len(row.cells):
-            return Judgement()  # which kill is the first depends on all the properties
+        # Which kill is the first depends on all the properties too.
+        is_whole = row.depends_on_all or self._inputs.plan.first_kill
+        if (is_whole and len(cells) < len(row.cells)) or (row.depends_on_all and not is_unedited):
+            return Judgement()
         return Judgement(
             passed={unchanged[index] for index in row.passed if index in unchanged},
             cells=cells,
             drawings=row.drawings,
             broke_import=row.broke_import,
-            strayed={self._numbers[name] for name in row.strayed},
+            caught_by=row.caught_by,
+            stopped=row.stopped,
+            strayed=sum(1 << self._numbers[name] for name in row.strayed),
+            depends_on_all=row.depends_on_all,
+            is_checked=row.is_checked and is_unedited,
         )
 
-    def keep(self, mutant: str, key: Key, judged: Judgement) -> None:
+    def keep(
+        self, mutation: Mutation, contenders: Sequence[RecordedProperty], judged: Judgement
+    ) -> None:
         row = _Row(
             self._basis_name,
-            key.digest,
+            self._key(mutation, contenders),
             sorted(judged.passed),
             judged.cells,
-            {index: self._original_line(cell, key.edits) for index, cell in judged.cells.items()},
+            {n: self._original_line(cell, mutation.edits) for n, cell in judged.cells.items()},
             judged.drawings,
             judged.broke_import,
-            [self._names[number] for number in judged.strayed],
+            judged.caught_by,
+            judged.stopped,
+            [self._names[number] for number in probes_in(judged.strayed)],
+            judged.depends_on_all,
+            judged.is_checked,
         )
-        self._store.put("mutant", mutant, self._context, row)
+        self._store.put("mutant", mutation.id, self._context, row)
+
+    def _key(self, mutation: Mutation, contenders: Sequence[RecordedProperty]) -> str:
+        """A digest of the mutant that stays the same wherever its lines move."""
+        edits = []
+        for edit, span in zip(mutation.edits, self._sites.site(mutation).functions, strict=True):
+            file = self._sites.files[edit.file]
+            place = (file.lines[edit.site.line - 1], edit.site.column)
+            # Outside a function there is no line to count from, and two lines may read alike.
+            within = (
+                (span.name, edit.site.line - span.first_line)
+                if span
+                else file.lines[: edit.site.line].count(place[0])
+            )
+            edits.append((edit.file, file.text[edit.start : edit.end], edit.text, place, within))
+        all_of = contenders if self._inputs.plan.first_kill else ()
+        return digest(edits, [self._basis.properties[prop.index or 0] for prop in all_of])
 
     def _compare(self, name: str) -> tuple[_Basis, dict[int, int]] | None:
         """An earlier basis, and today's index for each of its properties that is unchanged."""
@@ -164,11 +193,11 @@ class Cache:
         return self._earlier[name]
 
     def _original_line(self, cell: Cell, edits: Iterable[Edit]) -> int:
-        """A mutant that adds or drops lines moves all those below it."""
+        """The original's line for a cell's location. A mutant may add or drop lines above it."""
         file, _, number = cell.location.rpartition(":")
         line = int(number or 0)
         for edit in sorted(edit for edit in edits if edit.file == file):
-            text = self._layout.files[file].text
+            text = self._sites.files[file].text
             first, added = text.count("\n", 0, edit.start) + 1, edit.text.count("\n")
             if line < first + added:
                 return min(line, first)
@@ -176,7 +205,7 @@ class Cache:
         return line
 
     def _moved(self, cell: Cell, original_line: int, basis: _Basis) -> Cell | None:
-        """With its location as it is today, or None if there is no telling."""
+        """The cell with its location as it is today, or None if there is no telling."""
         file, _, line = cell.location.rpartition(":")
         then, now = basis.outlines.get(file), self._basis.outlines.get(file)
         if then is None or now is None:
@@ -192,24 +221,27 @@ class Cache:
             return None
         return replace(cell, location=f"{file}:{int(line) + shifts.pop()}")
 
-    def _property_digest(self, subject: Subject) -> str:
-        item = subject.item
-        code: object = self._inputs.tree.get(item.file)
-        if item.file in self._layout.files:
-            code = None  # a doctest is part of the context, and a test there is one of the units
-        elif (parts := self._test_files.get(item.file)) and top_level_name(item) in parts.tests:
-            code = parts.common, parts.tests[top_level_name(item)]
-        return digest(code, subject.recorded.digest, self._digests(subject.hits))
+    def _property_digest(self, prop: RecordedProperty) -> str:
+        needs = [self._code(needed.item) for needed in prop.handling.needs]
+        functions = self._digests(prop.influences)
+        return digest(self._code(prop.item), needs, prop.recorded.digest, functions, prop.unusable)
 
-    def _digests(self, probes: Iterable[int]) -> dict[str, str]:
-        names = (self._names[number] for number in self._layout.units_hit(probes))
-        return {name: self._units[name] for name in names}
+    def _code(self, item: Item) -> object:
+        if item.file in self._sites.files:
+            return None  # a doctest is part of the context, and a test there is a function
+        if (parts := self._test_files.get(item.file)) and top_level_name(item) in parts.tests:
+            return parts.common, parts.tests[top_level_name(item)]
+        return self._inputs.tree.get(item.file)
+
+    def _digests(self, probes: int) -> dict[str, str]:
+        names = (self._names[number] for number in probes_in(self._sites.functions_hit(probes)))
+        return {name: self._functions[name] for name in names}
 
 
 def _outline(source: str | bytes) -> _Outline:
-    tree: ast.Module = parse_quietly(source)  # type: ignore[arg-type]
+    tree = parse_source(source)
     lines = (source.encode() if isinstance(source, str) else source).splitlines()
-    methods = ((unit.name, unit.node) for unit in units(tree) if unit.classes)
+    methods = ((each.name, each.node) for each in top_level_functions(tree) if each.classes)
     spans = []
     for name, node in (*methods, *(("", statement) for statement in tree.body)):
         first, last = first_line(node), node.end_lineno or 0

@@ -6,7 +6,7 @@ import re
 import site
 import sys
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -15,17 +15,17 @@ from msgspec import Struct
 
 from mutator.accepted import ACCEPTED_FILE
 from mutator.config import load_config
-from mutator.digests import digest, file_digest, harness_digest
+from mutator.digests import digest, file_digest, harness_digest, stamp_digest
 from mutator.rewrite.discovery import is_prose, project_files
-from mutator.rewrite.source import parse_quietly
 from mutator.trial.plan import Plan
-from mutator.trial.properties import Baseline
+from mutator.trial.properties import UnmutatedRun
 from mutator.wire.messages import Item
-from mutator.wire.units import Function, has_docstring, units
+from mutator.wire.probes import Function, has_docstring, parse_source, top_level_functions
 
 _READ_BY_LIBC_OR_PYTHON = re.compile(r"PYTHON(?!DONTWRITE|UNBUFFERED).*|LC_.*|LANG|TZ|LD_.*")
 _VOLATILE = {"_", "OLDPWD", "PWD", "SHLVL", "COLUMNS", "LINES", "PYTEST_CURRENT_TEST"}
 _START_OF_A_MATRIX = re.compile(rb'\{\s*"format":\s*\d+,\s*"seed"')
+_MOST_BYTES_READ = 64 << 20
 _HARNESS = f"{Path(__file__).resolve().parents[2]}{os.sep}"
 _STANDARD_LIBRARY = f"{Path(os.__file__).resolve().parent}{os.sep}"
 
@@ -35,28 +35,21 @@ class Watched(Struct, frozen=True):
 
     variables: tuple[str, ...]
     files: tuple[str, ...]  # that it read or imported, from the root where they are inside it
-    written: tuple[str, ...]  # and never read, so their content is of no account
     spawned: bool = False  # nobody sees what a subprocess reads
 
     @staticmethod
-    def of(plan: Plan, baseline: Baseline) -> "Watched":
-        usages = baseline.usages
-        read = {file for usage in usages for file in usage.files | usage.modules}
-        read = set(filter(_may_be_edited, read))
-        written = baseline.writable or frozenset()
-        scratch = {path for s in baseline.subjects for path in s.traces.created}
-
-        def names(paths: Iterable[str]) -> tuple[str, ...]:
-            inside = f"{plan.root}{os.sep}"
-            return tuple(sorted(path.removeprefix(inside).replace(os.sep, "/") for path in paths))
-
+    def of(plan: Plan, unmutated: UnmutatedRun) -> "Watched":
+        usages, inside = unmutated.usages, f"{plan.root}{os.sep}"
+        private = (file for usage in usages for file in usage.files | usage.modules)
+        read = {file.removeprefix(unmutated.mirror) for file in private}
+        names = (
+            path.removeprefix(inside).replace(os.sep, "/") for path in filter(_may_be_edited, read)
+        )
         variables = {name for usage in usages for name in usage.variables}
-        unread = written - (read - scratch)
         return Watched(
             tuple(sorted(variables - _VOLATILE)),
-            names(read - unread),
-            names(unread),
-            baseline.traces.spawned or any(s.traces.spawned for s in baseline.subjects),
+            tuple(sorted(names)),
+            any(usage.spawned for usage in usages),
         )
 
 
@@ -75,6 +68,7 @@ class Inputs:
         self.tree: dict[str, str] = {}
         self.python: dict[str, bytes] = {}
         self._for_people: list[str] = []  # these count only if a test reads them
+        bytes_left = _MOST_BYTES_READ
         for file in project_files(plan.root):
             name = os.fsencode(file.relative_to(plan.root).as_posix()).decode(errors="replace")
             if name == ACCEPTED_FILE or _is_a_matrix(file):
@@ -85,15 +79,19 @@ class Inputs:
                 self.python[name] = file.read_bytes()
                 self.tree[name] = digest(self.python[name])
             else:
-                self.tree[name] = file_digest(file)
+                # Reading gigabytes of data would hold every run up.
+                size = file.stat().st_size if file.is_file() else 0
+                fits = size <= bytes_left
+                bytes_left -= size * fits
+                self.tree[name] = file_digest(file) if fits else stamp_digest(file)
 
     def everything(self, watched: Watched) -> str:
-        """A new text file may be a new doctest, or one more case in a folder of them."""
+        """A digest of all that the run depends on. Even a new text file may be a new doctest."""
         texts = [source.text for source in self.plan.sources.values()]
         return digest(self._settings(watched), self._files(watched), self._for_people, texts)
 
     def context(self, watched: Watched, test_files: dict[str, FileOfTests]) -> str:
-        """The same, less the bodies of the sources' functions and the tests themselves."""
+        """Like `everything`, less the bodies of the sources' functions and the tests themselves."""
         files = self._files(watched)
         files |= {name: _skeleton(source.text) for name, source in self.plan.sources.items()}
         for name in load_config(self.plan.root).mutants:  # each named mutant has its own key
@@ -114,7 +112,7 @@ class Inputs:
         return digest({name: files.get(name) for name in used})
 
     def test_files(self, items: Sequence[Item]) -> dict[str, FileOfTests]:
-        """Those that nothing else uses. The others count whole, as helpers do."""
+        """The files of tests that nothing else uses. The others count whole, as helpers do."""
         names_by_file: dict[str, set[str]] = {}
         for item in items:
             names_by_file.setdefault(item.file, set()).add(top_level_name(item))
@@ -130,10 +128,7 @@ class Inputs:
     def _files(self, watched: Watched) -> dict[str, str]:
         others = {*watched.files, *(self._for_people if watched.spawned else ())}
         files = {name: file_digest(self.plan.root / name) for name in others - self.tree.keys()}
-        files |= self.tree
-        for name in watched.written:
-            files.pop(name, None)
-        return files
+        return files | self.tree
 
     def _settings(self, watched: Watched) -> object:
         plan, request = self.plan, self.plan.request
@@ -147,7 +142,7 @@ class Inputs:
 
     @cached_property
     def _installed(self) -> dict[str, str]:
-        """RECORD holds a hash of each file, so it tells two builds of one version apart."""
+        """A digest of each installed package. Its RECORD tells two builds of one version apart."""
         entries = (entry for folder in sys.path for entry in Path(folder).glob("*-info"))
         return {entry.name: file_digest(entry / "RECORD") for entry in entries}
 
@@ -163,12 +158,12 @@ class Inputs:
 
 
 def top_level_name(item: Item) -> str:
-    """Of the function or class that the test is, or is in."""
+    """The name of the function or class that the test is, or is in."""
     return item.id.partition("::")[2].partition("[")[0].partition("::")[0]
 
 
 def _may_be_edited(file: str) -> bool:
-    """Mutator, Python and compiled libraries are known by their versions."""
+    """False for Mutator, Python and compiled libraries, which are known by their versions."""
     if file.startswith(_HARNESS):
         return False
     if file.startswith(tuple(site.getsitepackages())):
@@ -177,7 +172,7 @@ def _may_be_edited(file: str) -> bool:
 
 
 def _is_a_matrix(file: Path) -> bool:
-    """Such as a copy kept for `--baseline`."""
+    """Whether it is a matrix.json, such as a copy kept for `--baseline`."""
     if file.suffix != ".json" or not file.is_file() or not os.access(file, os.R_OK):
         return False
     with file.open("rb") as content:
@@ -186,17 +181,17 @@ def _is_a_matrix(file: Path) -> bool:
 
 def _skeleton(source: str) -> str:
     """A digest of what a module does when it is imported, wherever its lines are."""
-    tree = parse_quietly(source)
-    for unit in list(units(tree)):
-        yields = any(isinstance(node, ast.Yield | ast.YieldFrom) for node in ast.walk(unit.node))
-        unit.node.body = unit.node.body[: has_docstring(unit.node)] + [ast.Pass()] * yields
+    tree = parse_source(source)
+    for _, function in list(top_level_functions(tree)):
+        yields = any(isinstance(node, ast.Yield | ast.YieldFrom) for node in ast.walk(function))
+        function.body = function.body[: has_docstring(function)] + [ast.Pass()] * yields
     return digest(ast.dump(tree))
 
 
 def _split(source: bytes, test_names: Collection[str]) -> FileOfTests:
     mentions = Counter(re.findall(r"\w+", source.decode(errors="replace")))
     shared, common, tests = [], [], {}
-    for statement in parse_quietly(source).body:  # type: ignore[arg-type]
+    for statement in parse_source(source).body:
         name, dump = getattr(statement, "name", ""), ast.dump(statement)
         if name in test_names:
             tests[name] = digest(dump)
@@ -208,7 +203,7 @@ def _split(source: bytes, test_names: Collection[str]) -> FileOfTests:
 
 
 def _only_binds_names(statement: ast.stmt) -> bool:
-    """What an import runs is seen elsewhere, since each imported file is watched."""
+    """Whether running it can affect no test of another file. Imports are watched elsewhere."""
     if isinstance(statement, Function):
         return all("fixture" in ast.dump(decorator) for decorator in statement.decorator_list)
     if isinstance(statement, ast.Assign | ast.AnnAssign | ast.Expr):

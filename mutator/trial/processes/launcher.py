@@ -1,199 +1,292 @@
-"""Starts one worker's processes, each from the warmest ancestor that is safe to fork."""
+"""Starts and ends one worker's processes, each with the files that it should find.
+
+One process runs at a time. The others wait to be forked: one that has imported pytest, one that has
+also configured it, and one that has collected the tests.
+"""
 
 import errno
-import hashlib
 import os
 import shutil
-import subprocess
+import socket
 import sys
 import threading
-from collections.abc import Callable, Iterator
+import time
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
-from multiprocessing.connection import Client, Listener
+from multiprocessing.connection import Connection
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, NamedTuple
 
-from mutator.wire.file_journal import Traces, end_strays, take_traces, undo
+import psutil
+
+from mutator.trial.copies.contents import Extent
+from mutator.trial.copies.private_copy import Files, PrivateCopy
+from mutator.trial.guard.rules import Guard, Outside
+from mutator.trial.plan import Plan
 from mutator.wire.messages import (
-    HYPOTHESIS_FOLDER,
     Collect,
     Collected,
     Configure,
+    Finish,
     Fork,
     Learn,
     Load,
     Preload,
     Reap,
     Refused,
-    Setup,
 )
-from mutator.wire.shared_memory import Board
+from mutator.wire.shared_memory import SharedMemory
 
-from .process import Died, Limits, Process
+from .interpreters import Interpreters, Start
+from .process import UNHURRIED, Died, Limits, Process
+from .strays import end_all, marked
 
-_WORKER = "mutator.worker"
-# How a process comes to be: forked if possible, or else as a new interpreter that is there to be
-# forked in turn, one that runs tests itself, or one that does so on the user's terminal.
-# "rehashed" is "apart" with another order in its sets.
-Start = Literal["fork", "apart", "rehashed", "fresh", "interactive"]
+# On macOS, system libraries crash in a fork once they have been used.
+FORKS = hasattr(os, "fork") and sys.platform == "linux"
 
+_PYTEST_MODULES = ("mutator.worker.pytest_run.session", "mutator.worker.runner")
 _LEAST_FREE_BYTES = 1 << 18
-UNHURRIED = Limits(cpu=600, blocked=600)
+_TEARDOWN = Limits(cpu=60, blocked=60)
 
 
 class NotCollected(Exception):
     """pytest did not get as far as the tests. The message is what it printed."""
 
-    def __init__(self, output: str, exit_code: int) -> None:
+    def __init__(self, output: str, refused: Refused) -> None:
         super().__init__(output)
-        self.exit_code = exit_code
+        self.refused = refused
+
+
+class Parent(NamedTuple):
+    """A process that waits to be forked, and the files as it left them."""
+
+    process: Process
+    files: Files
 
 
 class Launcher:
-    def __init__(self, number: int, setup: Setup, probes: int, stop: threading.Event) -> None:
-        self.home = Path(setup.scratch, str(number))
-        (self.home / "tmp").mkdir(parents=True)
-        self.board = Board.create(str(self.home), probes)
-        self.number, self._stop = number, stop
-        self._setup = setup._replace(home=str(self.home))
-        self._listener = Listener()
-        self._alive: list[Process] = []
-        self._interpreters: list[subprocess.Popen[bytes]] = []
-        self._forks_origin = setup.forks
-        self._origin: Process | None = None  # has imported pytest, and nothing of the project
-        self._origin_is_configured = False
-        self._may_configure_origin = True
+    def __init__(
+        self,
+        number: int,
+        plan: Plan,
+        copy: PrivateCopy,
+        probes: int,
+        outside: Outside,
+        stop: threading.Event,
+    ) -> None:
+        self.number, self.copy, self.outside, self._stop = number, copy, outside, stop
+        self._home = Path(copy.mirror).parent
+        self._home.mkdir()
+        self.memory = SharedMemory.create(str(self._home), probes)
+        self.guard = Guard(str(self._home), copy, self.memory, outside)
+        self._interpreters = Interpreters(number, plan, copy, self.guard, self.memory)
+        self._alive: dict[Process, Files] = {}  # each with the files that it began with, or left
+        self._imported: Parent | None = None
+        self._configured: Parent | None = None
+        self._may_import = self._may_configure = FORKS
+        self._is_learning = False
+        self._extent = outside.extent  # that the waiting processes were started with
+        self._preparation: tuple[Preload, Learn] | None = None
+
+    def warm_up(self) -> None:
+        """Start the process that has imported pytest, and nothing of the project."""
+        if self._imported or not self._may_import:
+            return
+        process = self._start(
+            "fork", self.copy.unmutated(self._extent), self._extent, is_mutated=False
+        )
+        if process.ask(Preload(_PYTEST_MODULES), UNHURRIED).reusable:
+            self._imported = self.keep(process)
+        if not self._imported:  # pytest itself imports the sources, say
+            self._may_import = False
+            self.end(process)
+
+    def prepare(self, preload: Preload, learn: Learn) -> None:
+        """Do once what each process that collects would otherwise do for itself."""
+        self._preparation = preload, learn
 
     def collect(
-        self, load: Load, limits: Limits, *, describe: bool = False, start: Start = "fork"
+        self, load: Load, edited: Mapping[str, bytes], start: Start, extent: Extent, limits: Limits
     ) -> tuple[Process, Collected]:
-        """A process that has collected the tests."""
-        (self.home / "log").write_bytes(b"")
-        origin = self._find_origin() if start == "fork" else None
-        process = self.fork(origin) if origin else self._spawn(start)
+        """A process that has collected the tests. It raises NotCollected."""
+        (self._home / "log").write_bytes(b"")
+        process = None
         try:
-            process.ask(load, UNHURRIED)
-            if not (origin and self._origin_is_configured):
-                configured = self._checked(process.ask(Configure(), limits))
-                if origin and self._may_configure_origin and configured.forkable:
-                    self._origin, self._origin_is_configured = process, True
-                    process = self.fork(process)
-                self._may_configure_origin = False
-            return process, self._checked(process.ask(Collect(describe), limits))
-        except BaseException:
-            self.end(process, undoing=bool(load.edits))
+            origin = self._origin() if start == "fork" else None
+            if origin:
+                process = self.fork(origin, edited)
+            else:
+                files = self.copy.mutated(self.copy.unmutated(extent), edited, extent)
+                process = self._start(start, files, extent, is_mutated=bool(edited))
+            process.send(load)
+            if not origin or origin is not self._configured:
+                paused = self._checked(process.ask(Configure(), limits))
+                if origin and self._may_configure and not edited:
+                    self._configured = self.keep(process) if paused.reusable else None
+                    self._may_configure = self._configured is not None
+                    if self._configured:
+                        process = None
+                        return self.collect(load, edited, start, extent, limits)
+            return process, self._checked(process.ask(Collect(), limits))
+        except BaseException as error:
+            if process:
+                self.end(process)
+            if isinstance(error, Died):
+                refused = Refused(-1, broke_import=False, out_of_time=error.cause == "time")
+                raise NotCollected(f"{self._log()}\n{error}".strip(), refused) from None
             raise
 
-    def forks(self, start: Start) -> bool:
-        """Whether a process that starts so is there to be forked."""
-        return self._setup.forks and start in ("fork", "apart", "rehashed")
+    def keep(self, process: Process) -> Parent | None:
+        """Let a process wait to be forked, unless it has something going on outside itself."""
+        activity = self.guard.activity
+        if activity.shared or activity.stopped or (activity.spawned and self._strays(process)):
+            return None
+        self._alive[process] = self.copy.capture(self._alive[process])
+        return Parent(process, self._alive[process])
 
-    def prepare(self, libraries: tuple[str, ...], learn: Learn) -> None:
-        """Do once what each freshly collected mutant would otherwise do for itself."""
-        if self._origin:
-            self._origin.send(learn)
-            if not self._origin.ask(Preload(libraries), UNHURRIED).forkable:
-                self._origin, self._forks_origin = None, False
+    def fork(
+        self, parent: Parent, edited: Mapping[str, bytes], is_mutated: bool = False
+    ) -> Process:
+        """It raises Died if the parent has."""
+        files = self.copy.mutated(parent.files, edited, self.outside.extent)
+        self.copy.show(files)
+        self.guard.begin(is_mutated=is_mutated or bool(edited))
+        ours, theirs = socket.socketpair()
+        with ours, theirs:
+            parent.process.send(Fork())
+            with (
+                suppress(OSError),
+                socket.socket(fileno=os.dup(parent.process.connection.fileno())) as channel,
+            ):
+                socket.send_fds(channel, [b"."], [theirs.fileno()])
+            pid = parent.process.receive(UNHURRIED, stoppable=False)
+            connection = Connection(ours.detach())
 
-    def fork(self, parent: Process) -> Process:
-        parent.ask(Fork(self._listener.address), UNHURRIED)
-        return self._accept(lambda pid: parent.ask(Reap(pid), UNHURRIED))
+        def exit_code() -> int | None:
+            with suppress(Died):
+                return int(parent.process.ask(Reap(pid), UNHURRIED))
+            return None
 
-    def end(self, process: Process, *, undoing: bool) -> Traces:
-        process.end()
-        traces = take_traces(self.home)
-        if traces.spawned:
-            end_strays(self.home, {other.pid for other in self._alive if other is not process})
-        if undoing:
-            undo(traces)
-        if shutil.disk_usage(self.home).free < _LEAST_FREE_BYTES:  # any test may have failed of it
-            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), self._setup.scratch)
-        return traces
+        process = Process(pid, connection, self.memory, self._stop, exit_code)
+        self._alive[process] = files
+        return process
+
+    def mutate(self, process: Process, edited: Mapping[str, bytes]) -> None:
+        """Put a mutant on disk, under a process that has collected the original."""
+        files = self.copy.capture(self._alive[process])
+        self.copy.show(self.copy.mutated(files, edited, self.outside.extent))
+        self.copy.forget(project=True, temporary=True)  # it may hold files open for writing
+        self.guard.is_mutated = True
+
+    def end(
+        self, process: Process, limits: Limits = _TEARDOWN, *, waits_for_threads: bool = False
+    ) -> int | None:
+        """End the running process and all that it started, and undo what it did outside.
+
+        Gives pytest's exit status, if the process got that far.
+        """
+        guard = self.guard
+        guard.in_tests, began = False, time.monotonic()
+        try:
+            status = process.finish(Finish(waits_for_threads), limits)
+        finally:
+            del self._alive[process]
+            if guard.activity.spawned:
+                end_all(self._strays(process))
+            guard.undo()
+        if not guard.is_mutated:
+            outside, seconds = self.outside, time.monotonic() - began
+            outside.teardown_seconds = max(outside.teardown_seconds, seconds)
+        if self._is_learning:
+            self.outside.shared |= guard.activity.shared
+        if shutil.disk_usage(self._home).free < _LEAST_FREE_BYTES:  # any test may have failed of it
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(self._home.parent))
+        return status
+
+    def release(self, parent: Parent, *, is_mutated: bool = False) -> None:
+        """End a waiting process, which gets its own files back for its teardown."""
+        if parent.process in self._alive:
+            self.copy.show(parent.files)
+            self.guard.begin(is_mutated=is_mutated)
+            self.end(parent.process)
 
     @contextmanager
-    def tidying(self) -> Iterator[None]:
-        """What tests leave in the temporary folder must not reach the next mutant."""
-        folder = self.home / "tmp"
-        before = set(os.listdir(folder))
-        try:
+    def turn(self, wanted: bool, *, learning: bool = False) -> Iterator[None]:
+        """Be the only worker that uses the files and ports which all of them share.
+
+        While `learning`, whatever the tests use outside their copy becomes one of those.
+        """
+        if self.guard.has_turn or not (learning or (wanted and self.outside.shared)):
             yield
-        finally:
-            for name in set(os.listdir(folder)) - before:
-                shutil.rmtree(folder / name, ignore_errors=True)
-                with suppress(OSError):
-                    os.unlink(folder / name)
+            return
+        with self.outside.turn:
+            self.guard.has_turn, self._is_learning = True, learning
+            try:
+                yield
+            finally:
+                self.guard.has_turn = self._is_learning = False
+
+    def keep_turn(self) -> None:
+        """For a worker that is the only one."""
+        self.guard.has_turn = True
+
+    def reset(self) -> None:
+        """End every process, the youngest first."""
+        for process, files in reversed(list(self._alive.items())):
+            self.release(Parent(process, files))
+        self._imported = self._configured = None
+        self._extent = self.outside.extent
+        self._may_import = self._may_configure = FORKS
 
     def close(self) -> None:
-        for process in reversed(self._alive):
-            process.end()
-        for interpreter in self._interpreters:
-            interpreter.kill()
-            interpreter.wait()
-        end_strays(self.home, set())
-        self._listener.close()
-
-    def _find_origin(self) -> Process | None:
-        if self._origin is None and self._forks_origin:
-            process = self._spawn("fork")
-            modules = (f"{_WORKER}.pytest_run.session", f"{_WORKER}.runner")
-            if process.ask(Preload(modules), UNHURRIED).forkable:
-                self._origin = process
-            else:  # pytest itself imports the sources
-                process.end()
-                self._forks_origin = False
-        return self._origin
-
-    def _spawn(self, start: Start) -> Process:
-        address = self._listener.address
-        seed = hashlib.sha256(str(self._setup.seed).encode()).digest()
-        temporary = str(self.home / "tmp")
-        variables = {
-            "HYPOTHESIS_STORAGE_DIRECTORY": str(self.home.parent / HYPOTHESIS_FOLDER),
-            "MUTATOR_WORKER": str(self.number),
-            "PYTEST_XDIST_WORKER": f"gw{self.number}",  # which many suites already name things by
-            "PYTHONHASHSEED": str(int.from_bytes(seed[4:8] if start == "rehashed" else seed[:4])),
-            **dict.fromkeys(("TMPDIR", "TEMP", "TMP"), temporary),
-        }
-        shown = start == "interactive"
-        with open(self.home / "log", "ab") as log:
-            interpreter = subprocess.Popen(
-                [sys.executable, "-P", "-m", _WORKER, address],
-                cwd=self._setup.root,
-                env=os.environ | variables,
-                stdin=None if shown else subprocess.DEVNULL,
-                stdout=None if shown else subprocess.DEVNULL,
-                stderr=None if shown else log,
-                start_new_session=not shown,
-            )
-        self._interpreters = [*(i for i in self._interpreters if i.poll() is None), interpreter]
-        accepted = threading.Event()
-
-        def unblock_if_it_dies() -> None:
-            while not accepted.wait(0.2):
-                if interpreter.poll() is not None:
-                    with suppress(OSError):
-                        Client(address).close()
-                    return
-
-        threading.Thread(target=unblock_if_it_dies, daemon=True).start()
         try:
-            process = self._accept(lambda pid: interpreter.wait())
-        except EOFError:
-            raise Died("exit", f"Python did not start:\n{self._log()}") from None
+            self.reset()
         finally:
-            accepted.set()
-        process.send(self._setup._replace(forks=self.forks(start), interactive=shown))
+            self._interpreters.close()
+            self.memory.close()
+
+    def _origin(self) -> Parent | None:
+        """The waiting process that has got furthest without touching the sources."""
+        if self._extent != self.outside.extent:
+            self.reset()
+        for name in ("_configured", "_imported"):
+            parent: Parent | None = getattr(self, name)
+            if parent and (parent.process.ended or parent.process.connection.poll()):
+                self.release(parent)  # it has been killed, perhaps for memory
+                setattr(self, name, None)
+        if not self._configured:
+            self.warm_up()
+        origin = self._configured or self._imported
+        if origin and self._preparation:
+            (preload, learn), self._preparation = self._preparation, None
+            self.copy.show(origin.files)
+            self.guard.begin(is_mutated=False)
+            origin.process.send(learn)
+            reusable = origin.process.ask(preload, UNHURRIED).reusable
+            origin = self.keep(origin.process) if reusable else None
+            if origin is None:  # some library has started a thread, so go on without them
+                self.reset()
+                return self._origin()
+            setattr(self, "_configured" if self._configured else "_imported", origin)
+        return origin
+
+    def _start(self, start: Start, files: Files, extent: Extent, *, is_mutated: bool) -> Process:
+        self.copy.show(files)
+        self.guard.begin(is_mutated=is_mutated)
+        process = self._interpreters.start(start, extent, self._stop)
+        self.guard.activity.spawned = False  # that was the interpreter itself
+        self._alive[process] = files
         return process
 
-    def _accept(self, exit_code: Callable[[int], int]) -> Process:
-        process = Process(self._listener.accept(), self.board, self._stop, exit_code)
-        self._alive = [*(other for other in self._alive if not other.ended), process]
-        return process
+    def _strays(self, process: Process) -> list[psutil.Process]:
+        return marked(f"{self._home}:{process.pid}".__eq__)
 
     def _checked(self, reply: Any) -> Any:
         if isinstance(reply, Refused):
-            raise NotCollected(self._log(), reply.exit_code)
+            raise NotCollected(self._log(), reply)
         return reply
 
     def _log(self) -> str:
-        return (self.home / "log").read_text(errors="replace")[-20_000:].strip()
+        with (self._home / "log").open("rb") as log:
+            log.seek(max(os.fstat(log.fileno()).st_size - 20_000, 0))
+            return log.read().decode(errors="replace").replace(self.copy.mirror, "").strip()

@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import tempfile
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -11,9 +10,13 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Generic, TypeVar
 
+from mutator.trial.copies.contents import Contents
+from mutator.trial.copies.private_copy import PrivateCopy, read_sources
+from mutator.trial.copies.scratch import open_scratch
+from mutator.trial.guard.rules import Outside
 from mutator.trial.plan import Plan
-from mutator.trial.sites import Layout
-from mutator.wire.messages import HYPOTHESIS_FOLDER, Setup
+from mutator.trial.sites import Sites
+from mutator.wire.messages import HYPOTHESIS_FOLDER
 
 from .launcher import Launcher
 from .process import Stopped
@@ -27,11 +30,12 @@ class Pool(Generic[W]):
         self.workers = workers
         self._stop, self._deadline = stop, deadline
 
-    def with_each(self, make: Callable[[W], T]) -> "Pool[T]":
-        return Pool(self.each(make), self._stop, self._deadline)
+    def of(self, workers: list[T]) -> "Pool[T]":
+        """Other workers, which stop when these do."""
+        return Pool(workers, self._stop, self._deadline)
 
     def each(self, work: Callable[[W], T]) -> list[T]:
-        """Once on every worker, side by side. An error or an interrupt stops them all."""
+        """Do it once on every worker, side by side. An error or an interrupt stops them all."""
         with ThreadPoolExecutor(len(self.workers)) as threads:
             try:
                 futures = [threads.submit(work, worker) for worker in self.workers]
@@ -46,7 +50,7 @@ class Pool(Generic[W]):
                 raise
 
     def share(self, work: Callable[[W, T], object], jobs: Iterable[T]) -> None:
-        """Each job goes to the next worker that is free."""
+        """Give each job to the next worker that is free."""
         pending = iter(list(jobs))
 
         def drain(worker: W) -> None:
@@ -59,28 +63,19 @@ class Pool(Generic[W]):
 
 
 @contextmanager
-def open_launchers(plan: Plan, layout: Layout) -> Iterator[Pool[Launcher]]:
+def open_launchers(plan: Plan, sites: Sites) -> Iterator[Pool[Launcher]]:
     with ExitStack() as stack:
-        folder = tempfile.TemporaryDirectory(prefix="mutator-", ignore_cleanup_errors=True)
-        scratch = Path(stack.enter_context(folder)).resolve()
+        scratch = stack.enter_context(open_scratch())
         # Hypothesis takes a second to work these tables out, and the project may have them.
         if (tables := plan.root / ".hypothesis" / "unicode_data").is_dir():
-            shutil.copytree(tables, scratch / HYPOTHESIS_FOLDER / tables.name)
-        layout.save(scratch / "program")
-        setup = Setup(
-            root=str(plan.root),
-            import_paths=plan.import_paths,
-            pytest_args=plan.request.pytest_args,
-            seed=plan.seed,
-            runs=plan.request.runs,
-            scratch=str(scratch),
-            home="",
-            forks=hasattr(os, "fork"),
-            coordinator=os.getpid(),
-        )
-        stop = threading.Event()
+            shutil.copytree(tables, Path(scratch, HYPOTHESIS_FOLDER, tables.name))
+        contents, sources = Contents(plan.root, scratch), read_sources(plan)
+        stamps = {name: (len(source.data), source.seconds) for name, source in sources.items()}
+        sites.save(Path(scratch, "sources"), stamps)
+        outside, stop = Outside(), threading.Event()
         workers = []
         for number in range(plan.jobs):
-            workers.append(Launcher(number, setup, layout.probe_count, stop))
+            copy = PrivateCopy(os.path.join(scratch, str(number)), contents, sources)
+            workers.append(Launcher(number, plan, copy, sites.probe_count, outside, stop))
             stack.callback(workers[-1].close)
         yield Pool(workers, stop, plan.deadline)

@@ -11,8 +11,10 @@ from typing import Any, Literal, NamedTuple
 
 import psutil
 
-from mutator.wire.messages import Fault
-from mutator.wire.shared_memory import OUT_OF_TIME, STEP, Board
+from mutator.wire.messages import Fault, Finish, Finished
+from mutator.wire.shared_memory import OUT_OF_TIME, STEP, SharedMemory
+
+from .strays import end_all
 
 _POLL_SECONDS = 0.04
 _FAMILY_AFTER_SECONDS = 0.5  # listing a process's children reads the whole process table
@@ -24,6 +26,10 @@ class Limits(NamedTuple):
     cpu: float
     blocked: float
     memory: float = float("inf")  # in bytes
+    grace: float = 2  # seconds in which to react to an interrupt, before it is killed
+
+
+UNHURRIED = Limits(cpu=600, blocked=600)
 
 
 class Stopped(Exception):
@@ -39,73 +45,108 @@ class Died(Exception):
 class Process:
     def __init__(
         self,
+        pid: int,
         connection: "Connection[Any, Any]",
-        board: Board,
+        memory: SharedMemory,
         stop: threading.Event,
-        exit_code: Callable[[int], int],
+        exit_code: Callable[[], int | None],
     ) -> None:
-        self.pid: int = connection.recv()
+        self.pid, self.connection = pid, connection
         self.peak_memory = 0
-        self._connection, self._board = connection, board
-        self._stop, self._exit_code = stop, exit_code
+        self.is_busy = False  # it is in the middle of a request, so it must be interrupted to end
+        self._numbers, self._stop, self._exit_code = memory.numbers, stop, exit_code
+        self._was_interrupted = False
 
     @property
     def ended(self) -> bool:
-        return self._connection.closed
+        return self.connection.closed
 
     def send(self, request: object) -> None:
         with suppress(OSError):  # if it has died, the next `receive` says how
-            self._connection.send(request)
+            self.connection.send(request)
 
     def ask(self, request: object, limits: Limits) -> Any:
         self.send(request)
-        return self.receive(limits)
+        self.is_busy = True
+        reply = self.receive(limits)
+        self.is_busy = False
+        return reply
 
-    def receive(self, limits: Limits) -> Any:
-        if self._stop.is_set():
+    def receive(self, limits: Limits, *, stoppable: bool = True) -> Any:
+        if stoppable and self._stop.is_set():
             raise Stopped
         try:
-            if not self._connection.poll(_POLL_SECONDS):
-                self._watch(limits)
-            reply = self._connection.recv()
+            if not self.connection.poll(_POLL_SECONDS):
+                self._watch(limits, stoppable=stoppable)
+            reply = self.connection.recv()
         except (EOFError, OSError, psutil.NoSuchProcess):
             raise self._death() from None
+        except Died:
+            self.kill()
+            raise
         if isinstance(reply, Fault):
             raise reply.os_error or RuntimeError(f"A worker process failed:\n{reply.traceback}")
         return reply
 
     def memory(self) -> int:
-        return psutil.Process(self.pid).memory_info().rss
+        with suppress(psutil.Error):
+            return psutil.Process(self.pid).memory_info().rss
+        return 0
 
-    def end(self) -> None:
-        """With all that it started."""
+    def finish(self, request: Finish, limits: Limits) -> int | None:
+        """Let it tear down what it set up, and end it. Gives pytest's exit status, if any."""
+        try:
+            if self.is_busy:
+                self._interrupt()
+            self._was_interrupted = False
+            self.send(request)
+            while not self.ended:
+                if isinstance(reply := self.receive(limits, stoppable=False), Finished):
+                    return None if self._was_interrupted else reply.exit_status
+        except Died:
+            pass
+        finally:
+            self.kill()
+        return None
+
+    def kill(self) -> None:
+        """End it at once, with its process group."""
         if self.ended:
             return
         with suppress(OSError, psutil.Error):
             if hasattr(os, "killpg"):
                 os.killpg(self.pid, signal.SIGKILL)
             else:
-                for member in _family(psutil.Process(self.pid)):
-                    member.kill()
-        self._connection.close()
+                end_all(_family(psutil.Process(self.pid)))
+        self.connection.close()
 
-    def _watch(self, limits: Limits) -> None:
+    def _interrupt(self) -> bool:
+        """Raise an exception in it, which lets its fixtures be torn down."""
+        if self.ended or not hasattr(signal, "SIGXCPU"):
+            return False
+        self._was_interrupted = True
+        with suppress(OSError):
+            os.kill(self.pid, signal.SIGXCPU)
+        return True
+
+    def _watch(self, limits: Limits, *, stoppable: bool) -> None:
         """Wait for a reply, for as long as the process keeps within its limits."""
         process = psutil.Process(self.pid)
-        step, cpu_before, blocked = -1, 0.0, 0.0
+        step, cpu_before, blocked, allowed = -1, 0.0, 0.0, limits
         step_began = polled = time.monotonic()
-        while not self._connection.poll(_POLL_SECONDS):
-            if self._stop.is_set():
+        while not self.connection.poll(_POLL_SECONDS):
+            if stoppable and self._stop.is_set():
                 raise Stopped
             now = time.monotonic()
             stalled = now - step_began > _FAMILY_AFTER_SECONDS
             cpu, memory, running = _usage(_family(process) if stalled else [process])
             if process.status() == psutil.STATUS_ZOMBIE:  # a child of it holds the connection
-                if self._connection.poll():
+                if self.connection.poll():
                     return
                 raise EOFError
-            if step != self._board.progress[STEP]:
-                step, cpu_before, blocked, step_began = self._board.progress[STEP], cpu, 0.0, now
+            if step != self._numbers[STEP]:
+                step, cpu_before, blocked, step_began = self._numbers[STEP], cpu, 0.0, now
+                allowed = limits
             elif not running:
                 # Capped, since a suspended coordinator has seen nothing in the meantime.
                 blocked += min(now - polled, 2 * _POLL_SECONDS)
@@ -113,15 +154,18 @@ class Process:
             self.peak_memory = max(self.peak_memory, memory)
             if memory > limits.memory:
                 raise Died("memory", "It went over the memory cap.")
-            if cpu - cpu_before > limits.cpu or blocked > limits.blocked:
-                raise Died("time", "It did not end.")
+            if cpu - cpu_before > allowed.cpu or blocked > allowed.blocked:
+                if allowed is not limits or not self._interrupt():
+                    raise Died("time", "It did not end.")
+                cpu_before, blocked, allowed = cpu, 0.0, Limits(limits.grace, limits.grace)
 
     def _death(self) -> Died:
-        self.end()
-        if self._board.progress[OUT_OF_TIME]:
-            self._board.progress[OUT_OF_TIME] = 0
+        self.kill()
+        if self._numbers[OUT_OF_TIME]:
+            self._numbers[OUT_OF_TIME] = 0
             return Died("time", "It did not end.")
-        code = self._exit_code(self.pid)
+        if (code := self._exit_code()) is None:
+            return Died("exit", "The process died.")
         how = f"of {signal.strsignal(-code)}" if code < 0 else f"with exit status {code}"
         return Died("exit", f"The process died {how}.")
 

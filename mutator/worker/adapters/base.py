@@ -31,6 +31,9 @@ class Case(Protocol):
     def parts(self) -> object:
         """What a replay has built that no mutant can change, for the next replay to reuse."""
 
+    def shape(self) -> int | None:
+        """A digest of what each draw of the run could have been; None if that is not known."""
+
     def order(self) -> Any:
         """A sort key that puts the smallest example first."""
 
@@ -60,7 +63,7 @@ class Shrunk(NamedTuple):
     stopped_early: bool
 
 
-class Search(Protocol):
+class PropertyAdapter(Protocol):
     """One call of a `for_all` or `@given` function, with its fixtures in place."""
 
     @property
@@ -85,4 +88,4 @@ class Search(Protocol):
         """`still_fails` runs the case, and lets `Discard` through."""
 
 
-Driver = Callable[[Search], None]
+Driver = Callable[[PropertyAdapter], None]

@@ -35,6 +35,9 @@ class ForAllCase:
     def parts(self) -> object:
         return None  # building from draws is cheap here
 
+    def shape(self) -> None:
+        return None  # generating anew is cheap here, and shows any change
+
     def order(self) -> Any:
         draws = self._source.example().draws
         return len(draws), draws

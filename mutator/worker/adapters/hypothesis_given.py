@@ -1,4 +1,4 @@
-"""The adapter for Hypothesis. Every use of its internals is here or in `given_parts`."""
+"""The adapter for Hypothesis. Every use of its internals is here or in `hypothesis_reuse`."""
 
 import inspect
 import re
@@ -28,7 +28,7 @@ from mutator.wire.text import storable
 from mutator.worker.examples.as_python import LONGEST
 
 from .base import SHRINK_LIMIT, Arguments, Case, Discard, Driver, GaveUp, Shrunk
-from .hypothesis_reuse import Noting, Parts, Reusing
+from .hypothesis_reuse import Noting, Parts, Reusing, shape_of
 
 # Hypothesis calls these through the module, and none is part of its typed interface.
 _core: Any = core
@@ -132,6 +132,9 @@ class GivenCase:
 
     def parts(self) -> object:
         return Parts(self._data.prefix, self._data.by_place)
+
+    def shape(self) -> int:
+        return shape_of(self._data.nodes) + getattr(self._data, "reused_shape", 0)
 
     def order(self) -> Any:
         return sort_key(self._data.nodes)

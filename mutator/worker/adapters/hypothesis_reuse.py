@@ -7,6 +7,7 @@ to draw, so it is kept with the example and handed back as long as its strategy 
 import pickle
 from random import Random
 from typing import Any, NamedTuple
+from zlib import crc32
 
 from hypothesis.internal.conjecture.data import ConjectureData
 from hypothesis.internal.intervalsets import IntervalSet
@@ -38,6 +39,7 @@ class Part(NamedTuple):
     recipe: int
     choices: int
     length: int
+    shape: int
     pickled: bytes
 
 
@@ -60,7 +62,7 @@ class Noting(_Replaying):
     def draw(self, strategy: Any, *args: Any, **kwargs: Any) -> Any:
         if self._is_inside or (recipe := _recipe(strategy)) is None:
             return super().draw(strategy, *args, **kwargs)
-        place, length = (self.index, self.depth), self.length
+        place, length, count = (self.index, self.depth), self.length, len(self.nodes)
         self._is_inside = True
         try:
             value = super().draw(strategy, *args, **kwargs)
@@ -68,18 +70,27 @@ class Noting(_Replaying):
             self._is_inside = False
         if self.index > place[0]:
             choices, length = self.index - place[0], self.length - length
-            self.by_place[place] = Part(recipe, choices, length, pickle.dumps(value))
+            shape = shape_of(self.nodes[count:])
+            self.by_place[place] = Part(recipe, choices, length, shape, pickle.dumps(value))
         return value
 
 
 class Reusing(_Replaying):
+    reused_shape = 0
+
     def draw(self, strategy: Any, *args: Any, **kwargs: Any) -> Any:
         part = self.by_place.get((self.index, self.depth))
         if part is None or part.recipe != _recipe(strategy):
             return super().draw(strategy, *args, **kwargs)
         self.index += part.choices
         self.length += part.length
+        self.reused_shape += part.shape
         return pickle.loads(part.pickled)
+
+
+def shape_of(nodes: Any) -> int:
+    """A digest of the bounds of these choices. Those of two runs of choices add up."""
+    return sum(crc32(repr(node.constraints).encode(errors="replace")) for node in nodes)
 
 
 def _recipe(strategy: object) -> int | None:

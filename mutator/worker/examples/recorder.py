@@ -3,29 +3,25 @@
 import hashlib
 import marshal
 import pickle
-import random
-import time
+import sys
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from random import Random, getstate, random, seed
 from typing import Any, Literal
 
-from mutator.wire.messages import Draws, Recorded, Usage
-from mutator.wire.shared_memory import probes_in
-from mutator.worker.adapters.base import Arguments, Case, Discard, Search, build_only
+from mutator.wire.messages import Draws, Recorded
+from mutator.wire.shared_memory import mask_of, probes_in
+from mutator.worker.adapters.base import Arguments, Case, Discard, PropertyAdapter, build_only
 from mutator.worker.context import Project
-from mutator.worker.failures import is_skip
-from mutator.worker.guards.shared_state import Watch
+from mutator.worker.failures import Unsteady, is_skip
+from mutator.worker.guards.timeouts import Seconds
 
 from .as_python import expressions
 from .copies import Copy, copy_of, stands_in
 from .recording import RecordedSearch, Recording
 
-_FIRST_RANDOM = random.Random(0).random()
-
-
-class Unsteady(Exception):
-    """An example that passed did not pass again."""
+_FIRST_RANDOM = Random(0).random()
 
 
 @dataclass
@@ -39,72 +35,83 @@ class _Example:
     cost: float = 0.0
     weight: int = 0
     parts: object = None
+    shape: int | None = None
 
 
 class Recorder:
-    def __init__(self, project: Project, watch: Watch, effort: int) -> None:
+    def __init__(
+        self, project: Project, watch: Callable[[], Callable[[], bool]], effort: int
+    ) -> None:
+        """`watch` gives a function that tells whether shared state has changed since."""
         self._effort = effort
         self._project, self._watch = project, watch
-        self._take = project.board.take
+        self._take = project.memory.take
         self._kind: Literal["for_all", "hypothesis", "example"] = "example"
         self._searches: list[RecordedSearch] = []
-        self._outside: set[int] = set()
+        self._outside = 0
         self._entangled = self._uses_random = False
         self._statistics: Counter[str] = Counter()
         self._counted = self._discards = 0
-        self._searching = self._searching_wall = self._checking = self._longest_wall = 0.0
-        self._began = time.process_time(), time.perf_counter()
-        self._random_state = random.getstate()
+        self._checking = self._longest_wall = 0.0
+        self._began, self._searching = Seconds.now(), Seconds(0.0, 0.0)
+        self._random_state = _random_states()
 
-    def __call__(self, search: Search) -> None:
-        began = time.process_time(), time.perf_counter()
+    def __call__(self, search: PropertyAdapter) -> None:
+        began = Seconds.now()
         self._kind = search.kind
-        self._outside.update(probes_in(self._take()))
-        self._uses_random |= random.getstate() != self._random_state
-        mark = self._watch.mark()
+        self._outside |= mask_of(self._take())
+        self._uses_random |= _random_states() != self._random_state
+        has_changed = self._watch()
         examples: list[_Example] = []
         try:
             self._generate(search, examples)
             examples[:] = [e for e in examples if e.counted or self._stays_discarded(search, e)]
             for example in examples:
-                self._repeat(search, example)
+                if self._project.setup.plain:  # each runs once, as it does under pytest
+                    example.copy = None
+                    self._checking += example.cost
+                else:
+                    self._repeat(search, example)
             for draws in [] if self._effort else search.fixed:
                 examples.append(self._first_run(search.case(draws)))
                 examples[-1].copy = None
-            self._entangled |= self._watch.changed_since(mark)
+            self._entangled |= has_changed()
         except BaseException:
             # The test may expect this failure, and then a mutant must get the same examples.
             self._entangled = True
             raise
         finally:
             self._searches.append(_summarize(examples))
-            self._random_state = random.getstate()
-            self._searching += time.process_time() - began[0]
-            self._searching_wall += time.perf_counter() - began[1]
+            self._random_state = _random_states()
+            self._searching += Seconds.now() - began
 
-    def finish(self, usage: Usage) -> tuple[Recording, frozenset[int], Recorded]:
-        cost = time.process_time() - self._began[0] - self._searching
-        wall = time.perf_counter() - self._began[1] - self._searching_wall
-        outside = frozenset(self._outside.union(probes_in(self._take())))
-        uses_random = self._uses_random or random.getstate() != self._random_state
+    def finish(self, fixture_hits: int, shared: Seconds) -> tuple[Recording, int, Recorded]:
+        """The recording, all the probes that it hit, and a summary.
+
+        `shared` is the time that went into setting up wide fixtures.
+        """
+        took = Seconds.now() - self._began - self._searching - shared
+        outside = self._outside | fixture_hits | mask_of(self._take())
+        uses_random = self._uses_random or _random_states() != self._random_state
         searches = self._searches
         recorded = Recorded(
             kind=self._kind,
             examples=self._counted if searches else 1,
             discards=self._discards,
             statistics=dict(self._statistics.most_common(100)),
-            seconds=self._checking if searches else cost,
-            cost=cost,
+            seconds=self._checking if searches else took.cpu,
+            cost=took.cpu,
             example_cost=max((cost for s in searches for cost in s.costs), default=0.0),
-            wall=max(wall, self._longest_wall),
+            wall=max(took.wall, self._longest_wall),
+            set_up=shared.wall,
             digest=_digest(searches) if searches else "",
             uses_random=uses_random,
-            usage=usage,
         )
-        hits = outside.union(*(s.generating for s in searches), *(s.checking for s in searches))
+        probes = {probe for s in searches for probe in (*s.generating, *s.checking)}
+        hits = outside | sum(1 << probe for probe in probes)
         return Recording(searches, outside, self._entangled, uses_random), hits, recorded
 
-    def _generate(self, search: Search, examples: list[_Example]) -> None:
+    def _generate(self, search: PropertyAdapter, examples: list[_Example]) -> None:
         setup = self._project.setup
         runs = (setup.runs or search.runs) * (self._effort or 1)
         distinct: dict[object, _Example] = {}
@@ -120,7 +127,8 @@ class Recorder:
                     return False  # it fails on the original, so it can say nothing of a mutant
                 examples.append(_Example(case.draws()))
                 raise
-            if example.counted or (spare_discards and (1 in example.generating + example.checking)):
+            reached = setup.plain or 1 in example.generating + example.checking
+            if example.counted or (spare_discards and reached):
                 spare_discards -= not example.counted
                 # The same draws at another size mostly build the same value.
                 key = (example.order, example.copy.pickled) if example.copy else example.draws
@@ -146,14 +154,14 @@ class Recorder:
             example.copy = copy_of(arguments)
             example.generating = self._take()
 
-        began = time.process_time(), time.perf_counter()
+        began = Seconds.now()
         example.counted = self._counts(lambda: case.run(built))
-        example.cost = time.process_time() - began[0]
-        self._longest_wall = max(self._longest_wall, time.perf_counter() - began[1])
+        took = Seconds.now() - began
+        example.cost, self._longest_wall = took.cpu, max(self._longest_wall, took.wall)
         if drawn < 0:
             example.generating = self._take()
         example.checking = self._take()
-        example.draws, example.order = case.draws(), case.order()
+        example.draws, example.order, example.shape = case.draws(), case.order(), case.shape()
         if drawn != case.draw_count():
             example.copy = None
         if example.counted:
@@ -163,8 +171,8 @@ class Recorder:
             self._discards += 1
         return example
 
-    def _stays_discarded(self, search: Search, example: _Example) -> bool:
-        """One that ran out of draws, or whose rejected ones are forgotten, would get new ones."""
+    def _stays_discarded(self, search: PropertyAdapter, example: _Example) -> bool:
+        """Whether a replay discards it too. One that ran out of draws would get new ones."""
         try:
             return not self._counts(lambda: search.case(example.draws).run(lambda arguments: None))
         except BaseException:
@@ -172,7 +180,7 @@ class Recorder:
         finally:
             self._take()
 
-    def _repeat(self, search: Search, example: _Example) -> None:
+    def _repeat(self, search: PropertyAdapter, example: _Example) -> None:
         """The control: run it as a mutant's trial would, and see that it does the same again."""
         if example.copy and self._copy_behaves(search, example, example.copy):
             return
@@ -185,14 +193,14 @@ class Recorder:
             generating = self._take()
 
         case = search.case(example.draws)
-        began = time.process_time()
+        began = Seconds.now()
         try:
             counted = self._counts(lambda: case.run(built))
         except Exception as error:
             written = _written(search.case(example.draws))
             raise Unsteady(f"{written} passed once, and failed when it ran again.") from error
-        self._checking += time.process_time() - began
-        example.parts = case.parts()
+        self._checking += (Seconds.now() - began).cpu
+        example.parts, example.shape = case.parts(), case.shape()
         if generating is None:
             generating = self._take()
         checking = self._take()
@@ -202,9 +210,9 @@ class Recorder:
             example.checking,
         ):
             self._entangled = True  # a cache, most likely
-            self._outside.update(probes_in(generating), probes_in(checking))
+            self._outside |= mask_of(generating) | mask_of(checking)
 
-    def _copy_behaves(self, search: Search, example: _Example, copy: Copy) -> bool:
+    def _copy_behaves(self, search: PropertyAdapter, example: _Example, copy: Copy) -> bool:
         rebuilt: list[Arguments] = []
 
         def keep(arguments: Arguments) -> None:
@@ -213,34 +221,40 @@ class Recorder:
 
         case = search.case(example.draws)
         self._counts(lambda: build_only(case, keep))
-        example.parts = case.parts()
+        example.parts, example.shape = case.parts(), case.shape()
         if not rebuilt or self._take() != example.generating or not stands_in(copy, rebuilt[0]):
             return False
         try:
             self._take()
             arguments = pickle.loads(copy.pickled)
             unpickling = self._take()
-            began = time.process_time()
+            began = Seconds.now()
             counted = self._counts(lambda: search.check(arguments))
         except BaseException:
             return False
         if (counted, self._take()) != (example.counted, example.checking):
             return False
-        self._checking += time.process_time() - began
+        self._checking += (Seconds.now() - began).cpu
         if 1 in unpickling:
             example.generating = bytes(map(max, example.generating, unpickling))
         return True
 
     def _counts(self, run: Callable[[], None]) -> bool:
         self._project.clock.allow(self._project.clock.budget)
-        random.seed(0)
+        seed(0)
         try:
             run()
         except Discard:
             return False
         finally:
-            self._uses_random |= random.random() != _FIRST_RANDOM
+            self._uses_random |= random() != _FIRST_RANDOM
         return True
+
+
+def _random_states() -> object:
+    """Those of `random`, and of NumPy's global generator."""
+    numpy_random = sys.modules.get("numpy.random")
+    return getstate(), numpy_random and pickle.dumps(numpy_random.get_state())
 
 
 def _written(case: Case) -> str:
@@ -260,6 +274,7 @@ def _summarize(examples: list[_Example]) -> RecordedSearch:
         costs=[example.cost for example in examples],
         weights=[example.weight for example in examples],
         parts=[example.parts for example in examples],
+        shapes=[example.shape for example in examples],
         discarded=sum(1 << n for n, example in enumerate(examples) if not example.counted),
         generating=_masks(example.generating for example in examples),
         checking=_masks(example.checking for example in examples),
@@ -272,6 +287,6 @@ def _masks(hits_by_example: Iterable[bytes]) -> dict[int, int]:
         alike[hits] |= 1 << number
     masks: dict[int, int] = defaultdict(int)
     for hits, mask in alike.items():
-        for probe in probes_in(hits):
+        for probe in probes_in(mask_of(hits)):
             masks[probe] |= mask
     return dict(masks)

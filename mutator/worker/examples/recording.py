@@ -5,6 +5,7 @@ import pickle
 from typing import NamedTuple
 
 from mutator.wire.messages import Draws
+from mutator.wire.shared_memory import probes_in
 
 
 class RecordedSearch(NamedTuple):
@@ -13,6 +14,7 @@ class RecordedSearch(NamedTuple):
     costs: list[float]
     weights: list[int]  # how many of the counted runs drew each
     parts: list[object]  # see `Case.parts`
+    shapes: list[int | None]  # see `Case.shape`
     discarded: int  # a mutant may let these through, so they are replayed too
     generating: dict[int, int]  # for each probe, the examples that hit it while being built
     checking: dict[int, int]  # and while the body ran
@@ -20,17 +22,17 @@ class RecordedSearch(NamedTuple):
 
 class Recording(NamedTuple):
     searches: list[RecordedSearch]
-    outside: frozenset[int]  # the probes hit by fixtures, and by the test around its examples
+    outside: int  # the probes hit by fixtures, and by the test around its examples
     entangled: bool  # one example can affect another, so none may be left out
     uses_random: bool
 
-    def select(self, search: RecordedSearch, site: frozenset[int] | None) -> tuple[int, int]:
+    def select(self, search: RecordedSearch, site: int | None) -> tuple[int, int]:
         """The examples to replay for a mutant, and those among them that it may build anew."""
         everything = (1 << len(search.draws)) - 1
         if site is None or site & self.outside:
             return everything, everything
         generating = checking = 0
-        for probe in site:
+        for probe in probes_in(site):
             generating |= search.generating.get(probe, 0)
             checking |= search.checking.get(probe, 0)
         if self.entangled:
@@ -43,13 +45,15 @@ class Recordings:
 
     def __init__(self, scratch: str) -> None:
         self._scratch = scratch
-        self._loaded: dict[str, Recording] = {}
+        self._loaded = {"": Recording([], 0, entangled=False, uses_random=False)}
 
     def save(self, name: str, recording: Recording) -> None:
         with open(self._path(name), "wb") as file:
             pickle.dump(recording, file)
+        self._loaded.pop(name, None)
 
     def get(self, name: str) -> Recording:
+        """The empty name stands for a test that has no examples."""
         if name not in self._loaded:
             with open(self._path(name), "rb") as file:
                 self._loaded[name] = pickle.load(file)

@@ -2,17 +2,24 @@
 
 import itertools
 import pickle
-import random
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from functools import partial
+from random import seed
 
 from mutator.wire.messages import Counterexample, Draws, Frames, Repeat, Replay, Result, Run, Task
 from mutator.wire.shared_memory import EXAMPLE, NO_EXAMPLE, SEARCH
 from mutator.wire.text import storable
-from mutator.worker.adapters.base import Arguments, Case, Discard, Search, build_only
+from mutator.worker.adapters.base import (
+    Arguments,
+    Case,
+    Discard,
+    GaveUp,
+    PropertyAdapter,
+    build_only,
+)
 from mutator.worker.context import Project
 from mutator.worker.failures import Failure, classify, describe, is_skip
-from mutator.worker.guards.shared_state import Watch
 from mutator.worker.guards.timeouts import OutOfTime
 
 from .as_python import expressions
@@ -30,6 +37,14 @@ class Starved(Exception):
     """The mutant made the property discard nearly all its examples."""
 
 
+class _Known(BaseException):
+    """The example that was just built has been replayed already."""
+
+
+class _Caught(BaseException):
+    """Ends the generation of new examples, with the draws that failed and their failure."""
+
+
 def _ignore(arguments: Arguments) -> None:
     pass
 
@@ -38,8 +53,8 @@ class Replayer:
     def __init__(
         self,
         project: Project,
-        watch: Watch,
-        recording: Callable[[], Recording],
+        watch: Callable[[], Callable[[], bool]],
+        recording: Recording,
         run: Run,
         task: Task,
         picture: Drawer,
@@ -50,20 +65,22 @@ class Replayer:
         self._project, self._clock = project, project.clock
         self.left_out_too_much = False  # the mutant has made one example matter to the next
         self._watch = watch
-        self._get_recording = recording
+        self._recording = recording
+        self.in_doubt = False  # an example failed, and then passed
+        self.repeats_one = isinstance(task.job, Repeat)
         self._run, self._task, self._picture, self._send = run, task, picture, send
         self._number = -1
         self._seeds_random = False
         self._hang: BaseException | None = None  # what ended the last example shown, if time did
 
-    def __call__(self, search: Search) -> None:
+    def __call__(self, search: PropertyAdapter) -> None:
         self._number += 1
-        recording = self._get_recording()
+        recording = self._recording
         self._seeds_random = recording.uses_random
         known = self._number < len(recording.searches)
         recorded = recording.searches[self._number] if known else None
         self._cost = max(recorded.costs, default=0.0) if recorded else self._task.cost
-        self._project.board.progress[SEARCH] = self._number
+        self._project.memory.numbers[SEARCH] = self._number
         job = self._task.job
         try:
             if isinstance(job, Repeat):
@@ -74,17 +91,18 @@ class Replayer:
             else:
                 self._improvise(search)
         finally:
-            self._project.board.progress[EXAMPLE] = NO_EXAMPLE
+            self._project.memory.numbers[EXAMPLE] = NO_EXAMPLE
             self._clock.allow(self._run.patience.budget(self._task.cost))
 
     def _replay(
-        self, search: Search, recording: Recording, recorded: RecordedSearch, job: Replay
+        self, search: PropertyAdapter, recording: Recording, recorded: RecordedSearch, job: Replay
     ) -> None:
-        chosen, rebuilt = recording.select(recorded, job.site)
-        mark = self._watch.mark() if chosen.bit_count() < len(recorded.draws) else None
+        plain = self._project.setup.plain
+        chosen, rebuilt = recording.select(recorded, None if plain else job.site)
+        has_changed = self._watch() if chosen.bit_count() < len(recorded.draws) else None
         catches: list[tuple[int, Failure]] = []
-        discarded = 0
-        progress, budget = self._project.board.progress, self._run.patience.budget
+        discarded, may_draw_others = 0, False
+        progress, budget = self._project.memory.numbers, self._run.patience.budget
         for index, bit in enumerate(reversed(f"{chosen:b}")):
             if bit == "0":
                 continue
@@ -93,8 +111,16 @@ class Replayer:
             self._begin(budget(recorded.costs[index]))
             try:
                 if copy is None or rebuilt >> index & 1:
-                    parts = recorded.parts[index] if job.shortcuts else None
-                    search.case(draws, parts=parts).run(_ignore)
+                    case = search.case(draws, parts=None if plain else recorded.parts[index])
+                    try:
+                        case.run(_ignore)
+                    finally:
+                        if not may_draw_others:
+                            shape = case.shape()
+                            is_rebuilt = bool(rebuilt >> index & 1)
+                            may_draw_others = (
+                                is_rebuilt if shape is None else shape != recorded.shapes[index]
+                            )
                 else:
                     search.check(pickle.loads(copy))
             except Discard:
@@ -105,23 +131,64 @@ class Replayer:
                         raise self._time_out(draws) from None
                     break
                 catches.append((index, self._failure(error)))
-                enough = catches[-1][1].ending == "killed" or len(catches) == _MOST_CRASHES
+                enough = catches[-1][1].outcome == "killed" or len(catches) == _MOST_CRASHES
                 if self._run.first_kill or (enough and not job.odds):
                     break
         if job.odds:
             caught = sum(recorded.weights[index] for index, _ in catches)
             self.odds = sum(recorded.weights), caught
         if catches:
-            index, failure = min(catches, key=lambda catch: catch[1].ending != "killed")
-            raise self._catch(search, recorded.draws[index], failure, job.shrink)
-        self.left_out_too_much |= mark is not None and self._watch.changed_since(mark)
+            index, failure = min(catches, key=lambda catch: catch[1].outcome != "killed")
+            raise self._catch(search, recorded.draws[index], failure, shrink=job.shrink)
+        if self._project.sources.edits and not job.odds and not self._task.prepares:
+            self._try_new_examples(search, recorded, job, generate=may_draw_others)
+        self.left_out_too_much |= has_changed is not None and has_changed()
         lost = (discarded & ~recorded.discarded).bit_count()
         kept = len(recorded.draws) - (discarded | recorded.discarded & ~chosen).bit_count()
         if lost > _STARVED_RATIO * kept:
             self.result = Result("starved", f"It discarded {lost} examples and kept {kept}.")
             raise Starved
 
-    def _repeat(self, search: Search, draws: Draws | int, recorded: RecordedSearch | None) -> None:
+    def _try_new_examples(
+        self, search: PropertyAdapter, recorded: RecordedSearch, job: Replay, *, generate: bool
+    ) -> None:
+        """Run what the mutant adds: written examples, and those that changed generators draw."""
+        self._project.memory.numbers[EXAMPLE] = NO_EXAMPLE
+        counts = {draws: not recorded.discarded >> n & 1 for n, draws in enumerate(recorded.draws)}
+
+        def attempt(case: Case) -> bool:
+            def skip_if_known(arguments: Arguments) -> None:
+                if case.draws() in counts:
+                    raise _Known
+
+            self._begin(self._run.patience.budget(self._cost))
+            try:
+                case.run(skip_if_known)
+            except _Known:
+                return counts[case.draws()]
+            except Discard:
+                return False
+            except BaseException as error:
+                if self._clock.expired:
+                    raise self._time_out(case.draws()) from None
+                raise _Caught(case.draws(), self._failure(error)) from None
+            finally:
+                self._clock.allow(self._run.patience.budget(self._cost) + 1)
+            return True
+
+        try:
+            for draws in search.fixed:
+                if draws not in counts:
+                    attempt(search.case(draws))
+            if generate:
+                with suppress(GaveUp):
+                    search.generate(attempt, self._project.setup.runs or search.runs, None)
+        except _Caught as caught:
+            raise self._catch(search, *caught.args, shrink=job.shrink) from None
+
+    def _repeat(
+        self, search: PropertyAdapter, draws: Draws | int, recorded: RecordedSearch | None
+    ) -> None:
         if isinstance(draws, int):
             assert recorded is not None
             draws = recorded.draws[draws]
@@ -136,7 +203,7 @@ class Replayer:
             self.result = self._result(failure, example)
             raise failure.error
 
-    def _improvise(self, search: Search) -> None:
+    def _improvise(self, search: PropertyAdapter) -> None:
         """The mutant has led the test to a property that the original never calls."""
 
         def attempt(case: Case) -> bool:
@@ -149,17 +216,19 @@ class Replayer:
 
         search.generate(attempt, search.runs, None)
 
-    def _catch(self, search: Search, draws: Draws, failure: Failure, shrink: bool) -> BaseException:
+    def _catch(
+        self, search: PropertyAdapter, draws: Draws, failure: Failure, *, shrink: bool
+    ) -> BaseException:
         """Settle the result, and give the exception that the test should see."""
         original, again = self._show(search, draws)
         example = Counterexample(self._number, draws, original)
         if again is None:
-            self.result = self._result(failure, example)._replace(in_doubt=True)
+            self.result, self.in_doubt = self._result(failure, example), True
             return failure.error
         failure = again
         if shrink and draws not in search.fixed:
             cut_short = example._replace(stopped_early=True)
-            self._send(self._result(failure, cut_short)._replace(provisional=True))
+            self._send(self._result(failure, cut_short))
             example, failure = self._shrink(search, draws, example, failure)
         assert not isinstance(example.draws, int)
         frames = self._draw(search, example.draws)
@@ -167,7 +236,7 @@ class Replayer:
         return failure.error
 
     def _shrink(
-        self, search: Search, draws: Draws, example: Counterexample, failure: Failure
+        self, search: PropertyAdapter, draws: Draws, example: Counterexample, failure: Failure
     ) -> tuple[Counterexample, Failure]:
         hangs = 0
 
@@ -203,7 +272,7 @@ class Replayer:
                 ), again
         return example._replace(stopped_early=stopped_early), failure
 
-    def _show(self, search: Search, draws: Draws) -> tuple[dict[str, str], Failure | None]:
+    def _show(self, search: PropertyAdapter, draws: Draws) -> tuple[dict[str, str], Failure | None]:
         """Run an example from its draws, writing its arguments down before the body gets them."""
         written: dict[str, str] = {}
         case = search.case(draws, shown=True)
@@ -221,7 +290,7 @@ class Replayer:
         self._clock.allow(self._run.patience.budget(self._cost) + 1)
         return case.shown(written), failure
 
-    def _draw(self, search: Search, draws: Draws) -> Frames:
+    def _draw(self, search: PropertyAdapter, draws: Draws) -> Frames:
         frames: list[tuple[str, str]] = []
 
         def draw(arguments: Arguments) -> None:
@@ -237,7 +306,7 @@ class Replayer:
     def _begin(self, budget: float) -> None:
         self._clock.allow(budget)
         if self._seeds_random:
-            random.seed(self._run.shuffle)
+            seed(self._run.shuffle)
 
     def _failure(self, error: BaseException) -> Failure:
         if is_skip(error):
@@ -250,4 +319,4 @@ class Replayer:
         return OutOfTime()
 
     def _result(self, failure: Failure, example: Counterexample) -> Result:
-        return Result(failure.ending, describe(failure, self._project), failure.location, example)
+        return Result(failure.outcome, describe(failure, self._project), failure.location, example)

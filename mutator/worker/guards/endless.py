@@ -1,15 +1,18 @@
 """Proves the commonest endless loop, the one that has lost its step, in two ticks of the clock.
 
 If a loop writes only to its local variables, calls nothing, and comes back to one instruction
-with the same locals, it will do so for ever. Any other hang has to be waited out.
+with the same locals, it will do so for ever, unless a thread, a child process or a signal steps
+in. Where one could, and for any other loop, the hang has to be waited out.
 """
 
 import dis
 import functools
 import operator
+import signal
 import sys
-import threading
 from types import CodeType, FrameType
+
+from mutator.worker.forking import count_threads, has_children
 
 _READS_OR_JUMPS = (
     *("LOAD_", "STORE_FAST", "JUMP", "POP_", "UNARY_", "BINARY_", "COMPARE_OP", "IS_OP"),
@@ -19,7 +22,8 @@ _READS_OR_JUMPS = (
 
 
 class Prover:
-    def __init__(self) -> None:
+    def __init__(self, tick: CodeType) -> None:
+        self._tick = tick  # the clock's handler, which is the one call that is not the loop's
         self._frame: FrameType | None = None
         self._instruction = 0
         self._locals: list[object] = []
@@ -33,7 +37,7 @@ class Prover:
         )
         self.forget()
         if same:
-            return threading.active_count() == 1
+            return count_threads() == 1 and not has_children() and not _handles_signals()
         if sys.getprofile() is None and _only_reads(frame.f_code, frame.f_lasti):
             self._frame, self._instruction, self._locals = frame, frame.f_lasti, now
             sys.setprofile(self._on_event)
@@ -45,15 +49,23 @@ class Prover:
             sys.setprofile(None)
 
     def _on_event(self, frame: FrameType, event: str, argument: object) -> None:
-        """A property or an operator may be a call too."""
-        is_tick = frame.f_code.co_name == "_tick" and frame.f_globals["__package__"] == __package__
-        if frame is self._frame or (frame.f_back is self._frame and not is_tick):
+        """Give up at any call by the loop, such as one that hides behind an operator."""
+        if frame is self._frame or (frame.f_back is self._frame and frame.f_code is not self._tick):
             self.forget()
+
+
+def _handles_signals() -> bool:
+    """Whether any signal would run code other than the clock's, or is on its way."""
+    clocks = {signal.SIGVTALRM, signal.SIGXCPU}
+    handlers = map(signal.getsignal, signal.valid_signals() - clocks)
+    if any(callable(each) and each is not signal.default_int_handler for each in handlers):
+        return True
+    return any(signal.getitimer(timer)[0] for timer in (signal.ITIMER_REAL, signal.ITIMER_PROF))
 
 
 @functools.lru_cache(maxsize=64)
 def _only_reads(code: CodeType, offset: int) -> bool:
-    """Of all the loops that this instruction is in, or that overlap those."""
+    """Whether the loops around this instruction, and any that overlap them, write only locals."""
     instructions = list(dis.get_instructions(code))
     loops = [(i.argval, i.offset) for i in instructions if "BACKWARD" in i.opname]
     start = end = offset

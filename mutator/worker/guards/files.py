@@ -1,176 +1,130 @@
-"""Keeps a mutant from deleting or overwriting files by accident. It is no sandbox.
+"""Asks the coordinator's leave before Python's own file operations.
 
-It listens to Python's audit events, and keeps a journal of what the process does outside its
-own temporary folder. The journal is a file, so that it outlives a process that is killed.
+On Linux the kernel asks instead, also for C code and other programs. Then this adds only what the
+kernel never sees.
 """
 
-import marshal
+import errno
 import os
-import stat
 import sys
-import time
 from collections.abc import Callable
-from contextlib import suppress
+from multiprocessing.connection import Client
+from os import fsdecode, getcwd
+from os.path import islink
 from typing import Any
 
-_WRITE_FLAGS = os.O_WRONLY | os.O_RDWR | os.O_APPEND | os.O_CREAT | os.O_TRUNC
-_SPAWN_EVENTS = ("os.fork", "os.forkpty", "os.posix_spawn", "os.system", "subprocess.Popen")
+from mutator.wire.actions import WRITE_FLAGS, Action, Bind, Change, Spawn, Write, opening
+from mutator.wire.messages import Setup
+
+SPAWN_EVENTS = frozenset({"os.exec", "os.posix_spawn", "os.spawn", "os.system", "subprocess.Popen"})
 
 
-class Blocked(PermissionError):
-    """The mutant tried to change a file that the unmutated run leaves alone."""
+def ask_before_writes(setup: Setup) -> None:
+    questions = _Questions(setup.guard_address, setup.mirror)
+    handlers: dict[str, Callable[..., None]] = {"shutil.rmtree": questions.remove_tree}
+    if not setup.kernel_guards:
+        handlers |= questions.for_all_writes()
+        _add_folder_to_open(questions)
+
+    def listen(event: str, arguments: tuple[Any, ...]) -> None:
+        if event in handlers:
+            handlers[event](*arguments)
+
+    sys.addaudithook(listen)
 
 
-class Guard:
-    def __init__(self, scratch: str, home: str) -> None:
-        self.writable: frozenset[str] | None = None
-        self.files_read: set[str] = set()
-        self.notes = 0
-        self.harness_is_forking = False
-        self._scratch = scratch + os.sep
-        self._home = home
-        self._since = time.time()
-        self._noted: set[str] = set()
-        self._old_folders: set[str] = set()  # seen before a new file moved their times
-        self._handlers: dict[str, Callable[..., None]] = {
-            "open": self._open,
-            "os.chmod": lambda path, mode, folder: self._write(path, folder),
-            "os.chown": lambda path, user, group, folder: self._write(path, folder),
+class _Questions:
+    def __init__(self, address: str, mirror: str) -> None:
+        self._address, self._mirror = address, mirror
+
+    def for_all_writes(self) -> dict[str, Callable[..., None]]:
+        """A handler for each audit event."""
+        change = self._change
+        return {
+            "open": lambda path, mode, flags: self.open(path, flags, None),
+            "os.chmod": lambda path, mode, folder: change("touch", path, folder, follows=True),
+            "os.chown": lambda path, *rest: change("touch", path, rest[-1], follows=True),
             "os.link": self._link,
-            "os.mkdir": self._make_folder,
-            "os.remove": self._replace,
+            "os.mkdir": lambda path, mode, folder: change("create", path, folder),
+            "os.remove": lambda path, folder: change("remove", path, folder),
             "os.rename": self._rename,
-            "os.rmdir": self._replace,
-            "os.symlink": lambda old, new, folder: self._replace(new, folder),
-            "os.truncate": lambda path, length: self._write(path),
-            "os.utime": lambda path, times, nanoseconds, folder: self._write(path, folder),
-            "shutil.rmtree": self._replace,
+            "os.rmdir": lambda path, folder: change("remove", path, folder),
+            "os.symlink": lambda old, new, folder: change("create", new, folder),
+            "os.truncate": lambda path, length: change("write", path, follows=True),
+            "os.utime": lambda path, *rest: change("touch", path, rest[-1], follows=True),
             "socket.bind": self._bind,
             "sqlite3.connect": self._connect,
-            **dict.fromkeys(_SPAWN_EVENTS, self._spawn),
+            **dict.fromkeys(SPAWN_EVENTS, lambda *_: self._ask(Spawn())),
         }
 
-    def install(self) -> None:
-        handlers = self._handlers
+    def open(self, path: Any, flags: int, folder: int | None) -> None:
+        if flags & WRITE_FLAGS and not isinstance(path, int):
+            self._ask(opening(_located(path, folder), flags))
 
-        def listen(event: str, arguments: tuple[Any, ...]) -> None:
-            if event in handlers:
-                handlers[event](*arguments)
+    def remove_tree(self, path: Any, folder: int | None = None) -> None:
+        """`shutil.rmtree` refuses a link, such as the one that stands for a large folder."""
+        located = _located(path, folder).rstrip(os.sep)
+        if located.startswith(self._mirror) and islink(located):
+            self._ask(Write("remove", located, follows=True))
 
-        def open_within(path: Any, flags: int, mode: int = 0o777, *, dir_fd: Any = None) -> int:
-            if dir_fd is not None and flags & _WRITE_FLAGS:  # the event leaves the folder out
-                self._write(path, dir_fd)
-            return plain_open(path, flags, mode, dir_fd=dir_fd)
-
-        sys.addaudithook(listen)
-        if (plain_open := os.open) in os.supports_dir_fd:
-            os.open = staticmethod(open_within)  # like a builtin, it never binds as a method
-            os.supports_dir_fd.add(os.open)
-
-    def begin(self, writable: frozenset[str] | None) -> None:
-        """What exists now is protected, but for `writable`. None protects nothing."""
-        self.writable = writable
-        self._since = time.time()
-        self._noted = set()
-
-    def _open(self, path: object, mode: object, flags: int) -> None:
-        if flags & _WRITE_FLAGS:
-            self._write(path)
-        if not flags & (os.O_WRONLY | os.O_TRUNC):
-            self._read(path)
-
-    def _read(self, path: object) -> None:
-        if self.writable is None and isinstance(path, str | bytes | os.PathLike):
-            self.files_read.add(os.path.abspath(os.fsdecode(path)))
-
-    def _spawn(self, *_: object) -> None:
-        if not self.harness_is_forking:
-            self._note("spawned", "")
-
-    def _make_folder(self, path: str, mode: int, folder: int) -> None:
-        if not os.path.lexists(_located(path, folder)):
-            self._replace(path, folder)
+    def _change(
+        self, change: Change, path: Any, folder: int | None = None, *, follows: bool = False
+    ) -> None:
+        if not isinstance(path, int):
+            self._ask(Write(change, _located(path, folder), follows))
 
     def _link(self, old: str, new: str, old_folder: int, new_folder: int) -> None:
-        self._write(old, old_folder)  # the new name would be a way to write to it
-        self._replace(new, new_folder)
+        self._change("write", old, old_folder, follows=True)  # the new name could write to it
+        self._change("create", new, new_folder)
 
     def _rename(self, old: str, new: str, old_folder: int, new_folder: int) -> None:
-        self._replace(old, old_folder)
-        self._replace(new, new_folder)
-        if not (source := _entry(old, old_folder)).startswith(self._scratch):
-            self._note("moved", source, _entry(new, new_folder))
+        self._change("remove", old, old_folder)
+        self._change("replace", new, new_folder)
 
     def _bind(self, socket: object, address: object) -> None:
-        if isinstance(address, tuple) and address[1]:
-            self._note("port", str(address[1]))
+        if isinstance(address, tuple) and isinstance(address[1], int) and address[1]:
+            self._ask(Bind(address[1]))
 
     def _connect(self, database: str) -> None:
-        name = os.fsdecode(database)
+        name = fsdecode(database)
         if name.startswith("file:"):
-            name = "" if "mode=memory" in name else name.removeprefix("file:").partition("?")[0]
+            is_written = "mode=memory" not in name and "mode=ro" not in name
+            name = name.removeprefix("file:").partition("?")[0] if is_written else ""
         if name not in ("", ":memory:"):
-            self._write(name)
-            self._read(name)
+            self._change("write", name, follows=True)
 
-    def _write(self, path: object, folder: int | None = None) -> None:
-        """A write follows a link."""
-        if isinstance(path, str | bytes | os.PathLike):
-            self._change(os.path.realpath(_located(path, folder)))
-
-    def _replace(self, path: str, folder: int | None = None) -> None:
-        """Removing or renaming acts on the link itself."""
-        self._change(_entry(path, folder))
-
-    def _change(self, path: str) -> None:
-        if path in self._noted or path.startswith(self._scratch) or "__pycache__" in path:
-            return
-        try:
-            status = os.lstat(path)
-        except OSError:
-            with suppress(OSError):
-                if os.lstat(folder := os.path.dirname(path)).st_ctime <= self._since:
-                    self._old_folders.add(folder)
-            self._note("created", path)
-            return
-        if stat.S_IFMT(status.st_mode) not in (stat.S_IFREG, stat.S_IFDIR, stat.S_IFLNK):
-            return  # a device or a pipe
-        if self.writable is None or (path not in self.writable and self._is_new(path, status)):
-            self._note("changed", path)
-        elif path in self.writable:
-            self._note("changed", path, self._backup(path, status))
-        else:
-            raise Blocked(f"Mutator kept the mutant from changing {path}")
-
-    def _is_new(self, path: str, status: os.stat_result) -> bool:
-        """Made just now, by a program or a library that sends no audit event."""
-        if status.st_ctime <= self._since or path in self._old_folders:
-            return False
-        # A folder's time also moves when a file appears in it.
-        entries = list(os.scandir(path)) if stat.S_ISDIR(status.st_mode) else []
-        return all(self._is_new(e.path, e.stat(follow_symlinks=False)) for e in entries)
-
-    def _backup(self, path: str, status: os.stat_result) -> str:
-        if not stat.S_ISREG(status.st_mode):
-            return ""
-        import shutil
-
-        return shutil.copy2(path, os.path.join(self._home, f"backup-{os.getpid()}-{self.notes}"))
-
-    def _note(self, kind: str, subject: str, backup: str = "") -> None:
-        self._noted.add(subject)
-        self.notes += kind != "spawned"
-        with open(os.path.join(self._home, "journal"), "ab") as journal:
-            journal.write(marshal.dumps((kind, subject, backup)))
+    def _ask(self, action: Action) -> None:
+        # A connection each time, since threads and forks all ask.
+        with Client(self._address) as coordinator:
+            coordinator.send(action)
+            if not coordinator.recv():
+                raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), action[1])  # type: ignore[misc]
 
 
-def _entry(path: str, folder: int | None) -> str:
-    """The real path, but for a link at its end."""
-    parent, name = os.path.split(_located(path, folder).rstrip(os.sep))
-    return os.path.normpath(os.path.join(os.path.realpath(parent), name))
+def _add_folder_to_open(questions: _Questions) -> None:
+    """The audit event of `os.open` leaves its `dir_fd` out."""
+
+    def open_within(path: Any, flags: int, mode: int = 0o777, *, dir_fd: Any = None) -> int:
+        if dir_fd is not None:
+            questions.open(path, flags, dir_fd)
+        return plain_open(path, flags, mode, dir_fd=dir_fd)
+
+    if (plain_open := os.open) in os.supports_dir_fd:
+        os.open = staticmethod(open_within)  # like a builtin, it never binds as a method
+        os.supports_dir_fd.add(os.open)
 
 
 def _located(path: Any, folder: int | None) -> str:
-    """The path that a call with `dir_fd=folder` means."""
-    base = "" if folder is None or folder < 0 else f"/dev/fd/{folder}"
-    return os.path.join(base, os.fsdecode(path))
+    """The absolute path that a call with `dir_fd=folder` means."""
+    name = fsdecode(path)
+    if os.path.isabs(name):
+        return name
+    return os.path.join(getcwd() if folder is None or folder < 0 else _path_of(folder), name)
+
+
+def _path_of(descriptor: int) -> str:
+    if sys.platform == "darwin":
+        import fcntl
+
+        return fsdecode(fcntl.fcntl(descriptor, fcntl.F_GETPATH, bytes(1024)).rstrip(b"\0"))
+    return os.path.realpath(f"/dev/fd/{descriptor}")

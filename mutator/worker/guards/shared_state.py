@@ -1,160 +1,156 @@
-"""Notices when a test changes state that a later test or example could see."""
+"""Notices when a test changes state that a later test or example could see.
+
+What cannot be watched counts as changed.
+"""
 
 import decimal
-import functools
 import gc
 import locale
 import logging
-import operator
 import os
-import random
-import socket
 import sys
-import threading
 import time
-from collections import deque
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from types import CellType, FunctionType, MethodType, ModuleType
-from typing import Any, NamedTuple
+from locale import setlocale
+from os import getcwd, listdir
+from socket import getdefaulttimeout
+from types import FunctionType
+from typing import NamedTuple
 
-from mutator.worker.loading.import_hook import module_file
+from mutator.wire.shared_memory import TEMPORARY_WRITES, WRITES
+from mutator.worker.context import Project
+from mutator.worker.loading.import_hook import module_file, module_files
 
-_Cache = type(functools.cache(id))
-_CONTAINERS = (dict, list, set, deque, CellType)
-_HOLDERS = (tuple, frozenset, functools.partial, MethodType, staticmethod, classmethod, property)
-_PLAIN = frozenset({int, float, str, bytes, bool, type(None), ModuleType})
-_MOST_REFERENCES = 200_000
-# The interpreter and the standard library fill these in on first use, and no test can tell.
-_BOOKKEEPING = {"__warningregistry__", "__slotnames__", "__annotations__", "__builtins__"}
+from .objects import Objects, Snapshot
 
-
-class Mark(NamedTuple):
-    references: list[object]  # compared by identity
-    measures: list[object]  # what `gc` does not show: the sizes of caches, string keys, and bytes
+_ENVIRONMENT = os.environ._data  # type: ignore[attr-defined]
 
 
-class Watch:
-    """A snapshot of all that can be reached from some modules through the project's own types."""
+class _Mark(NamedTuple):
+    objects: Snapshot
+    surroundings: object
+    temporary_writes: int
 
-    def __init__(self, is_ours: Callable[[str], bool], modules: Iterable[ModuleType]) -> None:
-        self._is_ours = is_ours
-        self._seen: dict[int, object] = {}
-        self._namespaces: list[Any] = []
-        self._containers: list[object] = []
-        self._keyed: list[dict[Any, Any]] = []
-        self._buffers: list[bytearray] = []
-        self._caches: list[tuple[Any, int]] = []
-        self._stale = False
-        namespaces = [vars(module) for module in modules]
-        self._seen.update((id(namespace), namespace) for namespace in namespaces)
-        self._explore(part for space in namespaces for part in self._note_namespace(space))
-        self._start = self.mark()
 
-    def add(self, roots: Iterable[object]) -> None:
-        """Watch these too. A change that has happened by now stays noticed."""
-        self._stale = self.changed()
-        self._explore(roots)
-        self._start = self.mark()
+class SharedState:
+    """The project's modules, its wide fixtures' values, its files, and the process's settings."""
 
-    def mark(self) -> Mark:
-        sizes = [cache.cache_info().currsize for cache, _ in self._caches]
-        keys, buffers = map(tuple, self._keyed), map(bytes, self._buffers)
-        return Mark(self._references(), [*sizes, *keys, *buffers])
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._objects = Objects(self._is_ours)
+        self._modules: frozenset[str] = frozenset()
+        self._module_count = 0
+        self._shares_temporary_files = False
+        self._has_changed = False
+        self._objects.is_complete = not project.setup.plain  # which relies on none of this
+        self._look_for_new_objects([])
+        self._start = self._mark()
 
-    def changed(self) -> bool:
-        return self._stale or self.changed_since(self._start)
+    @property
+    def is_complete(self) -> bool:
+        return self._objects.is_complete
 
-    def changed_since(self, mark: Mark) -> bool:
-        now = self.mark()
-        return (
-            len(now.references) != len(mark.references)
-            or not all(map(operator.is_, now.references, mark.references))
-            or now.measures != mark.measures
+    def begin(self) -> None:
+        """Take the settings and files as they are now for the start. Objects have not changed."""
+        self._start = self._mark(self._start.objects)
+
+    def settle(self) -> None:
+        """Note any change so far for `take_change`, and start again from here."""
+        now = self._mark()
+        if self._imported_more() or self._differ(self._start, now):
+            self._has_changed = True
+            self._look_for_new_objects(now.objects.references)
+            now = self._mark()
+        self._start = now
+
+    def take_change(self) -> bool:
+        """Whether anything has changed since the last call."""
+        self.settle()
+        changed, self._has_changed = self._has_changed, False
+        return changed
+
+    def adopt(self, fixture_value: object) -> bool:
+        """Watch the value of a wide fixture that has been set up since `settle`.
+
+        What that changed is no test's doing. Says whether it changed anything.
+        """
+        writes = self._project.memory.numbers[TEMPORARY_WRITES]
+        self._shares_temporary_files |= writes != self._start.temporary_writes
+        before, self._has_changed = self._has_changed, False
+        changed = self.take_change()
+        self._has_changed = before
+        if fixture_value is not None:
+            self._objects.add([fixture_value])
+            self._start = self._mark()
+        return changed
+
+    def empty_caches(self) -> bool:
+        return self._objects.empty_caches()
+
+    def watch_examples(self, fixtures: Iterable[object]) -> Callable[[], bool]:
+        """A function that tells whether the state, or these values, have changed since now."""
+        own = self._objects.beside()
+        own.add(fixtures)
+        start, own_start = self._mark(), own.snapshot()
+
+        def has_changed() -> bool:
+            now = self._mark()
+            wrote = now.temporary_writes != start.temporary_writes
+            return wrote or self._differ(start, now) or own.differ(own_start, own.snapshot())
+
+        return has_changed
+
+    def _mark(self, objects: Snapshot | None = None) -> _Mark:
+        numbers = self._project.memory.numbers
+        return _Mark(
+            objects or self._objects.snapshot(),
+            (_settings(), numbers[WRITES]),
+            numbers[TEMPORARY_WRITES],
         )
 
-    def _explore(self, roots: Iterable[object]) -> None:
-        pending = list(roots)
-        room = _MOST_REFERENCES
-        while pending and room > 0:
-            thing = pending.pop()
-            if type(thing) not in _PLAIN and id(thing) not in self._seen:
-                self._seen[id(thing)] = thing
-                parts = self._note(thing)
-                room -= len(parts)
-                pending += parts
+    def _differ(self, before: _Mark, now: _Mark) -> bool:
+        if now.temporary_writes != before.temporary_writes:
+            # Each test gets a `tmp_path` of its own, in the folder named "pytest".
+            names = set(listdir(os.path.join(self._project.home, "tmp")))
+            if self._shares_temporary_files or names - {"pytest"}:
+                return True
+        return now.surroundings != before.surroundings or self._objects.differ(
+            before.objects, now.objects
+        )
 
-    def empty_caches(self) -> None:
-        """An `lru_cache` that began empty is cheaper to clear than to fork for."""
-        for cache, size in self._caches:
-            if not size:
-                cache.cache_clear()
+    def _imported_more(self) -> bool:
+        if len(sys.modules) == self._module_count:
+            return False
+        self._module_count = len(sys.modules)
+        return self._project.owns_any_module_but(self._modules)
 
-    def _references(self) -> list[object]:
-        references = gc.get_referents(*self._containers)
-        for namespace in self._namespaces:
-            if _BOOKKEEPING.isdisjoint(namespace):
-                references += namespace.values()
-            else:
-                references += [v for k, v in namespace.items() if k not in _BOOKKEEPING]
-        return references
+    def _look_for_new_objects(self, references: list[object]) -> None:
+        if self._objects.is_complete:
+            self._modules, self._module_count = frozenset(module_files()), len(sys.modules)
+            self._objects.add_modules(self._project.modules())
+            self._objects.add(references)
 
-    def _note_namespace(self, namespace: Any) -> list[object]:
-        self._namespaces.append(namespace)
-        return [value for name, value in namespace.items() if name not in _BOOKKEEPING]
-
-    def _note(self, thing: Any) -> list[object]:
-        """Start to watch one object, and give the parts of it that are worth a look."""
-        kind = type(thing)
-        if kind is bytearray:
-            self._buffers.append(thing)
-        elif kind is _Cache:
-            self._caches.append((thing, thing.cache_info().currsize))
-            return [thing.__wrapped__]
-        elif kind is FunctionType:
-            if "hypothesis" in thing.__dict__:  # its wrapper poses as the test, and takes notes
-                return []
-            if self._is_ours(thing.__code__.co_filename):
-                keyword_defaults = (thing.__kwdefaults__ or {}).values()
-                return [thing.__defaults__, *keyword_defaults, thing.__closure__, thing.__dict__]
-            return [thing.__dict__.get("__wrapped__")]
-        elif issubclass(kind, type):
-            return self._note_namespace(vars(thing)) if self._is_our_class(thing) else []
-        elif kind in _HOLDERS:
-            return gc.get_referents(thing)
-        elif issubclass(kind, _CONTAINERS) or self._is_our_class(kind):
-            with suppress(AttributeError):
-                # Asking for it moves the attributes into a real dict now, and not in some test.
-                object.__getattribute__(thing, "__dict__")
-            if issubclass(kind, dict):
-                self._keyed.append(thing)
-            self._containers.append(thing)
-            return gc.get_referents(thing)
-        return []
-
-    def _is_our_class(self, kind: type) -> bool:
-        file = module_file(sys.modules.get(getattr(kind, "__module__", "")))
-        return file is not None and self._is_ours(file)
+    def _is_ours(self, thing: object) -> bool:
+        if type(thing) is FunctionType:
+            return self._project.owns(thing.__code__.co_filename)
+        name = getattr(thing, "__module__", "")
+        file = module_file(sys.modules.get(name)) if isinstance(name, str) else None
+        return file is not None and self._project.owns(file)
 
 
-def seed_randoms(seed: int) -> None:
-    """Unseeded, NumPy's would give every fork of one host the same luck, and hide a flake."""
-    random.seed(seed)
-    if numpy_random := sys.modules.get("numpy.random"):
-        numpy_random.seed(seed % 2**32)
-
-
-def surroundings() -> object:
+def _settings() -> object:
     """The state of the process that lives in no module of the project."""
-    variables = dict(os.environ._data)  # type: ignore[attr-defined]
+    variables = dict(_ENVIRONMENT)
+    variables.pop(os.environ.encodekey("PYTEST_CURRENT_TEST"), None)
     folder = None
     with suppress(FileNotFoundError):
-        folder = os.getcwd()
+        folder = getcwd()
     numbers = decimal.getcontext()
     return (
-        (variables, folder, tuple(sys.path), tuple(sys.argv), threading.active_count()),
+        (variables, folder, tuple(sys.path), tuple(sys.argv), len(sys._current_frames())),
         (sys.getrecursionlimit(), sys.get_int_max_str_digits(), gc.isenabled()),
         (numbers.prec, numbers.rounding, numbers.Emin, numbers.Emax, dict(numbers.traps)),
-        (locale.setlocale(locale.LC_ALL), time.tzname, socket.getdefaulttimeout()),
+        (setlocale(locale.LC_ALL), time.tzname, getdefaulttimeout()),
         (logging.root.level, logging.root.manager.disable),
     )

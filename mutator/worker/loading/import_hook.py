@@ -1,61 +1,44 @@
-"""Serves the sources from memory, mutated or probed, however they come to be imported.
+"""Knows the mutated source files, and adds probes to them as Python's usual loader imports them.
 
-Files are matched by real path, so the module's name does not matter and no `.pyc` is read.
+Files are matched by real path, so the module's name does not matter. The mutant is on disk, so
+any other loader meets it too, without probes.
 """
 
 import ast
-import linecache
 import marshal
 import os
 import runpy
 import sys
-import warnings
 from importlib.machinery import SourceFileLoader
+from io import open_code
+from os import stat
+from os.path import realpath
 from types import CodeType, ModuleType
-from typing import Any, NamedTuple
+from typing import Any
 
-from mutator.mutation import Edit, apply_edits
-from mutator.wire.messages import Probes, SwapUnit
-from mutator.wire.units import probe_units
-
-
-class Compiled(NamedTuple):
-    text: str
-    unit_numbers: dict[str, int]
-    code: dict[Probes, CodeType]
+from mutator.mutation import Edit
+from mutator.wire.messages import FunctionLines, Probes
+from mutator.wire.probes import Compiled, probe_functions
 
 
-def compile_source(source: str | ast.Module, path: str, flags: int = 0) -> CodeType:
-    # Under `-W error`, a warning about a mutant's odd but valid code would become a kill.
-    with warnings.catch_warnings(action="ignore"):
-        code: CodeType = compile(source, path, "exec", flags, dont_inherit=True)
-    return code
-
-
-def parse_source(text: str) -> ast.Module:
-    with warnings.catch_warnings(action="ignore"):
-        return ast.parse(text)
-
-
-class Program:
+class Sources:
     def __init__(self, root: str, scratch: str) -> None:
-        with open(os.path.join(scratch, "program"), "rb") as file:
+        with open(os.path.join(scratch, "sources"), "rb") as file:
             self.files = {
                 name: Compiled(*fields) for name, fields in marshal.loads(file.read()).items()
             }
-        self.paths = {name: os.path.realpath(os.path.join(root, name)) for name in self.files}
+        self.paths = {name: realpath(os.path.join(root, name)) for name in self.files}
         self.probes: Probes = "none"
         self.edits: tuple[Edit, ...] = ()
-        self.shows_mutant = False  # in tracebacks and the debugger
-        self.served: set[str] = set()
-        self.swapped: dict[str, list[SwapUnit]] = {}
+        self.served: set[str] = set()  # imported with probes
+        self.swapped: dict[str, list[FunctionLines]] = {}
         self._names = {path: name for name, path in self.paths.items()}
         self._name_by_spelling: dict[str, str | None] = {}
 
     def name_of(self, path: str) -> str | None:
         """The source file that a path leads to, if any."""
         if path not in self._name_by_spelling:
-            name = self._names.get(os.path.realpath(path))
+            name = self._names.get(realpath(path))
             if not os.path.isabs(path):
                 return name
             self._name_by_spelling[path] = name
@@ -65,12 +48,12 @@ class Program:
         return [edit for edit in self.edits if edit.file == name]
 
     def original_line(self, code: CodeType, line: int) -> int:
-        """Where a line of the running program is in the file on disk."""
+        """Where a line of the running program is in the user's file."""
         name = self.name_of(code.co_filename)
         edits = self.edits_of(name) if name else []
-        if name in self.swapped:  # then only the swapped units' own lines have moved
-            own = [u for u in self.swapped[name] if f"{code.co_qualname}.".startswith(f"{u.name}.")]
-            edits = [e for e in edits for u in own if u.first_line <= e.site.line <= u.last_line]
+        if name in self.swapped:  # then only the swapped functions' own lines have moved
+            own = [f for f in self.swapped[name] if f"{code.co_qualname}.".startswith(f"{f.name}.")]
+            edits = [e for e in edits for f in own if f.first_line <= e.site.line <= f.last_line]
         for edit in sorted(edits, key=lambda edit: edit.start):
             text = self.files[edit.file].text
             first = text.count("\n", 0, edit.start) + 1
@@ -79,42 +62,47 @@ class Program:
                 line = line + old - new if line > first + new else min(line, first + old)
         return line
 
-    def code(self, name: str) -> CodeType:
+    def probed_code(self, path: str) -> CodeType | None:
+        """The code of the file as it is on disk, with probes; None if it is to get none."""
+        name = self.name_of(path)
+        if name is None or self.probes == "none":
+            return None
+        compiled, path = self.files[name], self.paths[name]
+        status = stat(path)
+        if (status.st_size, int(status.st_mtime)) == compiled.stamp:
+            code = _moved(compiled.code[self.probes], path)
+        elif self.probes == "functions":
+            with open_code(path) as file:
+                tree = ast.parse(file.read(), path)  # with its warnings, as Python would
+            probe_functions(tree, compiled.function_numbers)
+            code = compile(tree, path, "exec", dont_inherit=True)
+        else:  # a test has rewritten it, so its regions are unknown
+            return None
         self.served.add(name)
         self.swapped.pop(name, None)
-        compiled, edits = self.files[name], self.edits_of(name)
-        if not edits and self.probes in compiled.code:
-            return compiled.code[self.probes]
-        text = apply_edits(compiled.text, edits)
-        if self.shows_mutant:
-            path = self.paths[name]
-            linecache.cache[path] = (len(text), None, text.splitlines(keepends=True), path)
-        if self.probes == "none":
-            return compile_source(text, self.paths[name])
-        tree = probe_units(parse_source(text), compiled.unit_numbers)
-        return compile_source(tree, self.paths[name])
+        return code
 
-    def install(self) -> None:
-        from_disk = SourceFileLoader.get_code
+    def install_import_hook(self) -> None:
+        from_disk, to_code = SourceFileLoader.get_code, SourceFileLoader.source_to_code
         script_from_disk = runpy._get_code_from_file  # type: ignore[attr-defined]
 
         def get_code(loader: SourceFileLoader, fullname: str) -> CodeType | None:
-            name = self.name_of(loader.path)
-            return self.code(name) if name else from_disk(loader, fullname)
+            # A loader that compiles in its own way, say to add type checks, is left to do so.
+            is_usual = type(loader) is SourceFileLoader and type(loader).source_to_code is to_code
+            return (is_usual and self.probed_code(loader.path)) or from_disk(loader, fullname)
 
         def get_script(*arguments: str) -> Any:
-            found = script_from_disk(*arguments)
-            if name := self.name_of(arguments[-1]):
+            if code := self.probed_code(arguments[-1]):
                 # Before 3.12 runpy wants the path back too.
-                return (self.code(name), found[1]) if type(found) is tuple else self.code(name)
-            return found
+                return (code, arguments[-1]) if len(arguments) > 1 else code
+            return script_from_disk(*arguments)
 
         SourceFileLoader.get_code = get_code  # type: ignore[method-assign,assignment]
         runpy._get_code_from_file = get_script  # type: ignore[attr-defined]
 
 
 def module_file(module: object) -> str | None:
-    """Asks nothing of the module itself, which may be lazy."""
+    """A module's file. It asks nothing of the module itself, which may be lazy."""
     if issubclass(type(module), ModuleType):
         file = object.__getattribute__(module, "__dict__").get("__file__")
         return file if isinstance(file, str) else None
@@ -123,3 +111,8 @@ def module_file(module: object) -> str | None:
 
 def module_files() -> set[str]:
     return {file for module in list(sys.modules.values()) if (file := module_file(module))}
+
+
+def _moved(code: CodeType, path: str) -> CodeType:
+    constants = tuple(_moved(c, path) if type(c) is CodeType else c for c in code.co_consts)
+    return code.replace(co_filename=path, co_consts=constants)

@@ -1,65 +1,100 @@
 """Puts a mutated function's code into the live function objects, wherever they are held.
 
-Only units that have not run yet are swapped, so no closure or generator of theirs is alive.
+Only functions that have not run yet are swapped, so no closure of theirs is alive.
 """
 
 import __future__
 
+import ast
 import gc
+import warnings
 from collections import defaultdict
-from types import CodeType, FunctionType
+from collections.abc import Iterator
+from contextlib import contextmanager
+from types import AsyncGeneratorType, CodeType, CoroutineType, FunctionType, GeneratorType
 
-from mutator.mutation import Edit, apply_edits
-from mutator.wire.messages import SwapUnit
-from mutator.wire.units import probe_units
+from mutator.mutation import apply_edits
+from mutator.wire.messages import FunctionLines
+from mutator.wire.probes import probe_functions
 
-from .import_hook import Program, compile_source, parse_source
+from .import_hook import Sources
+
+# Each of these holds its function's code from before the function has begun to run.
+_CODE_HOLDERS = {GeneratorType: "gi_code", CoroutineType: "cr_code", AsyncGeneratorType: "ag_code"}
 
 
 class LiveFunctions:
-    def __init__(self, program: Program) -> None:
-        self._program = program
+    def __init__(self, sources: Sources) -> None:
+        self._sources = sources
         self._by_file: dict[str, list[FunctionType]] = defaultdict(list)
-        names = {path: name for name, path in program.paths.items()}
+        self._held: set[int] = set()
+        self._swapped: list[tuple[FunctionType, CodeType, CodeType]] = []  # with old and new code
+        self._imported = frozenset(sources.served)
+        names = {path: name for name, path in sources.paths.items()}
+        gc.unfreeze()
         for candidate in gc.get_objects():
-            if type(candidate) is FunctionType and candidate.__code__.co_filename in names:
+            kind = type(candidate)
+            if kind is FunctionType and candidate.__code__.co_filename in names:
                 self._by_file[names[candidate.__code__.co_filename]].append(candidate)
+            elif type(kind) is type and kind in _CODE_HOLDERS:
+                self._held.add(id(getattr(candidate, _CODE_HOLDERS[kind])))
 
-    def swap(self, units: tuple[SwapUnit, ...]) -> bool:
+    @property
+    def can_undo(self) -> bool:
+        """Whether the mutant is in memory by a swap alone, and no import has read it from disk."""
+        edited = {edit.file for edit in self._sources.edits}
+        return bool(self._swapped) and edited <= self._sources.swapped.keys()
+
+    def swap(self, functions: tuple[FunctionLines, ...]) -> bool:
         """False if that cannot be exact. A file that is not imported yet needs no swap."""
-        loaded = [unit for unit in units if unit.file in self._program.served]
-        for unit in loaded:
-            self._program.swapped.setdefault(unit.file, []).append(unit)
-        return all(self._swap(*unit) for unit in loaded)
+        loaded = [function for function in functions if function.file in self._imported]
+        for function in loaded:
+            self._sources.swapped.setdefault(function.file, []).append(function)
+        return all(map(self._swap, loaded))
 
-    def _swap(self, file: str, name: str, first: int, last: int) -> bool:
+    @contextmanager
+    def original(self) -> Iterator[None]:
+        """Put the original code back for a while."""
+        edits, self._sources.edits = self._sources.edits, ()
+        for function, old, _ in self._swapped:
+            function.__code__ = old
+        try:
+            yield
+        finally:
+            self._sources.edits = edits
+            for function, _, new in self._swapped:
+                function.__code__ = new
+
+    def _swap(self, lines: FunctionLines) -> bool:
         functions = [
             function
-            for function in self._by_file[file]
-            if function.__code__.co_firstlineno == first and function.__code__.co_qualname == name
+            for function in self._by_file[lines.file]
+            if function.__code__.co_firstlineno == lines.first_line
+            and function.__code__.co_qualname == lines.name
         ]
         if not functions:
             return False
         old = functions[0].__code__
-        edits = [e for e in self._program.edits_of(file) if first <= e.site.line <= last]
+        # A decorator may have made a function from an altered copy of the code.
+        if id(old) in self._held or any(function.__code__ != old for function in functions):
+            return False
         try:
-            new = self._compile(file, name, first, last, edits, old)
-        except SyntaxError:  # its lines do not stand alone
+            with warnings.catch_warnings(action="error"):
+                new = self._compile(lines, old)
+        except SyntaxError:  # its lines do not stand alone, or importing them would warn
             return False
         if new is None or (new.co_freevars, new.co_flags) != (old.co_freevars, old.co_flags):
             return False
-        # A decorator may have made a function from an altered copy of the code.
-        if any(function.__code__ != old for function in functions):
-            return False
         for function in functions:
+            self._swapped.append((function, old, new))
             function.__code__ = new
         return True
 
-    def _compile(
-        self, file: str, name: str, first: int, last: int, edits: list[Edit], old: CodeType
-    ) -> CodeType | None:
-        """Compile the unit alone, on its own lines, inside empty classes of the right names."""
-        compiled = self._program.files[file]
+    def _compile(self, function: FunctionLines, old: CodeType) -> CodeType | None:
+        """Compile the function alone, on its own lines, inside empty classes of the right names."""
+        file, name, first, last = function
+        compiled = self._sources.files[file]
+        edits = [e for e in self._sources.edits_of(file) if first <= e.site.line <= last]
         lines = compiled.text.split("\n", last)
         after = len(lines[last]) + 1 if len(lines) > last else 0
         before = sum(map(len, lines[: first - 1])) + first - 1
@@ -69,11 +104,10 @@ class LiveFunctions:
         if text[0] in " \t" and not headers:
             headers = ["if 1:"]
         opening = "".join(f"{' ' * depth}{header}\n" for depth, header in enumerate(headers))
-        tree = parse_source("\n" * (first - 1 - len(headers)) + opening + text)
-        if self._program.probes == "units":
-            probe_units(tree, compiled.unit_numbers)
+        tree = ast.parse("\n" * (first - 1 - len(headers)) + opening + text)
+        probe_functions(tree, compiled.function_numbers)
         future = old.co_flags & __future__.annotations.compiler_flag
-        return _find(compile_source(tree, old.co_filename, future), name)
+        return _find(compile(tree, old.co_filename, "exec", future, dont_inherit=True), name)
 
 
 def _find(code: CodeType, name: str) -> CodeType | None:

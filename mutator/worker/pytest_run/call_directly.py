@@ -1,8 +1,8 @@
 """Calls a test function directly, where pytest's protocol would do nothing else that matters.
 
 The protocol costs several times what a small test does. Such an item has no fixture, no mark that
-acts at run time and no plugin that might step in. Recording, confirming a kill and `--reference`
-always take the protocol.
+acts at run time and no plugin that might step in. Recording and the plain path always
+take the protocol.
 """
 
 import inspect
@@ -13,6 +13,7 @@ from typing import Any
 
 import pytest
 from _pytest.logging import LogCaptureHandler, catching_logs
+from _pytest.warnings import catch_warnings_for_item
 
 from mutator.worker.failures import is_skip
 
@@ -36,7 +37,8 @@ class Direct:
         self._capture: Any = config.pluginmanager.get_plugin("capturemanager")
         self._logging: Any = config.pluginmanager.get_plugin("logging-plugin")
         self._handler = LogCaptureHandler()  # it raises on a message that cannot be formatted
-        self._is_possible = not _raises_warnings(config) and all(
+        self._is_possible = config.pluginmanager.has_plugin("warnings")
+        self._is_possible &= not _raises_warnings(config) and all(
             hook.function.__module__.partition(".")[0] in _KNOWN_PLUGINS
             for name in _RUN_HOOKS
             for hook in getattr(config.hook, name).get_hookimpls()
@@ -63,7 +65,7 @@ class Direct:
         if self._capture:
             self._capture.resume_global_capture()
         try:
-            with warnings.catch_warnings(record=True), logs:
+            with catch_warnings_for_item(item.config, item.ihook, "runtest", None), logs:
                 item.obj(**arguments)
         except BaseException as error:
             return Report(skipped=f"Skipped: {error}") if is_skip(error) else Report((error,))
@@ -74,7 +76,7 @@ class Direct:
         return Report()
 
     def drop_output(self) -> None:
-        """All the forks of a host capture into one file."""
+        """Empty the file into which all the forks of one process capture their output."""
         if self._capture:
             self._capture.read_global_capture()
 

@@ -10,37 +10,50 @@ from _pytest.skipping import xfailed_key
 
 from mutator.wire.text import storable
 from mutator.worker.context import Project
-from mutator.worker.guards.shared_state import Watch
 
 
 class Report(NamedTuple):
     errors: tuple[BaseException, ...] = ()
     skipped: str | None = None  # why
-    output: str = ""  # pytest's account of the first failure, when recording
-    in_teardown: bool = False
+    output: str = ""  # pytest's account of the first failure, if that was asked for
     aborted: bool = False  # the protocol did not reach its end
 
 
-class Purpose(NamedTuple):
-    recording: bool
-    has_examples: bool  # or may have
+class Manner(NamedTuple):
+    """How to run an item."""
+
+    explains: bool = False  # write pytest's account of a failure, which is slow
+    runs_xfail: bool = False  # its outcome never counts, but a later test may need what it does
+    may_repeat: bool = False  # after a failure, keep the wide fixtures for another run of it
 
 
-class Protocol:
+class ItemRunner:
     """A pytest plugin, registered last so that it comes first."""
 
-    def __init__(self, project: Project, watch: Watch) -> None:
-        self._project, self._watch = project, watch
+    def __init__(self, project: Project, session: pytest.Session) -> None:
+        self.repeating = False
+        self._project = project
         self._interactive = project.setup.interactive
-        self._recording = self._has_examples = False
+        self._manner = Manner()
+        self._item: Any = None
+        self._doctest_globals: dict[str, Any] = {}
         self._reports: list[tuple[pytest.TestReport, BaseException | None]] = []
+        self._tear_down = session._setupstate.teardown_exact
+        if not project.setup.plain:
+            session._setupstate.teardown_exact = self._tear_down_unless_repeating  # type: ignore[method-assign]
 
-    def run(self, item: pytest.Item, following: pytest.Item | None, purpose: Purpose) -> Report:
-        self._recording, self._has_examples = purpose
+    def run(self, item: Any, following: pytest.Item | None, manner: Manner) -> Report:
+        self._item, self._manner = (
+            item,
+            manner._replace(explains=manner.explains or self._interactive),
+        )
         self._reports.clear()
-        if not (self._recording or self._interactive):
-            # Writing a traceback takes far longer than most tests do.
-            item.repr_failure = item._repr_failure_py = _no_text  # type: ignore[method-assign,assignment]
+        if not self._manner.explains:
+            item.repr_failure = item._repr_failure_py = _no_text
+        if isinstance(item, pytest.DoctestItem) and self.repeating:
+            item.dtest.globs = dict(self._doctest_globals)  # a run empties them
+        elif isinstance(item, pytest.DoctestItem):
+            self._doctest_globals = dict(item.dtest.globs)
         try:
             item.ihook.pytest_runtest_protocol(item=item, nextitem=following)
         except BaseException as error:  # such as `pytest.exit`
@@ -48,25 +61,45 @@ class Protocol:
             return report._replace(errors=(*report.errors, error), aborted=True)
         return self._report()
 
+    def tear_down(self, following: pytest.Item | None, report: Report) -> Report:
+        """Tear down the fixtures that `following` does not share, and add any error."""
+        try:
+            self._tear_down(following)
+        except BaseException as error:
+            return report._replace(errors=(*report.errors, error))
+        return report
+
+    def _tear_down_unless_repeating(self, nextitem: Any) -> None:
+        has_failed = any(report.failed for report, _ in self._reports)
+        keeps = self._manner.may_repeat and (self.repeating or has_failed)
+        self._tear_down(self._item.parent if keeps and nextitem is not self._item else nextitem)
+
     def _report(self) -> Report:
+        self._manner = self._manner._replace(may_repeat=False)
+        if _expects_to_fail(self._item):
+            return Report(skipped="It is expected to fail.")
         failed = [(report, error) for report, error in self._reports if report.failed]
         if not failed:
             return Report(skipped=_reason(self._reports[0][0]) if self._reports else None)
         first = failed[0][0]
         captured = "".join(f"\n{title}\n{content}" for title, content in first.sections)
+        output = self._project.real_paths(first.longreprtext + captured)
         return Report(
             errors=tuple(error or AssertionError(report.longreprtext) for report, error in failed),
-            output=storable(first.longreprtext + captured, 20_000) if self._recording else "",
-            in_teardown=any(report.when == "teardown" for report, _ in failed),
+            output=storable(output, 20_000) if self._manner.explains else "",
         )
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_protocol(self, item: pytest.Item, nextitem: pytest.Item | None) -> bool:
         """In place of the plugins that rerun or fork a test."""
-        if not (self._recording or self._interactive):
+        if not self._manner.explains:
             # The long comparison of two values can take seconds, which would count as a hang.
             assertion_util._reprcompare = None
-        runtestprotocol(item, log=self._interactive, nextitem=nextitem)
+        if tells_plugins := self._project.setup.plain:
+            item.ihook.pytest_runtest_logstart(nodeid=item.nodeid, location=item.location)
+        runtestprotocol(item, log=tells_plugins, nextitem=nextitem)
+        if tells_plugins:
+            item.ihook.pytest_runtest_logfinish(nodeid=item.nodeid, location=item.location)
         return True
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
@@ -74,23 +107,14 @@ class Protocol:
         self, item: pytest.Item, call: pytest.CallInfo[None]
     ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
         report = yield
-        if call.when == "setup" and self._recording and _expects_to_fail(item):
-            report.outcome, report.wasxfail = "skipped", "marked xfail"
-        if not report.passed:
+        if _expects_to_fail(item) and (call.when != "setup" or not self._manner.runs_xfail):
+            if call.when == "setup" or report.failed:
+                report.outcome, report.wasxfail = "skipped", "marked xfail"
+        elif not report.passed:
             self._reports.append((report, call.excinfo and call.excinfo.value))
         elif call.when == "call":  # what was skipped before it was only a subtest
             self._reports[:] = [entry for entry in self._reports if not entry[0].skipped]
         return report
-
-    @pytest.hookimpl(wrapper=True)
-    def pytest_fixture_setup(self, fixturedef: pytest.FixtureDef[Any]) -> Generator[None, Any, Any]:
-        """A fixture's value is shared by a property's examples and, if it is wide, by tests."""
-        value = yield
-        code = getattr(fixturedef.func, "__code__", None)
-        ours = code is not None and self._project.owns(code.co_filename)
-        if ours and (self._has_examples or fixturedef.scope != "function"):
-            self._watch.add([value])
-        return value
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_exception_interact(self) -> None:
@@ -102,12 +126,22 @@ class Protocol:
         return True  # our own clock stands in for pytest-timeout's
 
 
+def forget_instance(item: pytest.Item) -> None:
+    """Give a method a new instance of its class for its next run."""
+    if isinstance(item, pytest.Function) and vars(item).pop("_instance", None) is not None:
+        item._obj = None
+
+
 def _no_text(*args: object, **kwargs: object) -> str:
     return ""
 
 
 def _expects_to_fail(item: pytest.Item) -> bool:
-    return bool(item.stash.get(xfailed_key, None)) and not item.config.option.runxfail
+    if item.stash.get(xfailed_key, None):
+        return not item.config.option.runxfail
+    owner = getattr(item.parent, "_obj", None)
+    parts = (owner, getattr(owner, item.name, None)) if isinstance(owner, type) else ()
+    return any(getattr(part, "__unittest_expecting_failure__", False) for part in parts)
 
 
 def _reason(report: pytest.TestReport) -> str:

@@ -1,14 +1,16 @@
-"""Starts pytest with the project's own config, less what would spoil a trial."""
+"""Starts pytest with the project's own config, less what would spoil a trial, and ends it."""
 
 import hashlib
 import inspect
 import marshal
 import os
+import shlex
 import textwrap
-from collections.abc import Callable, Generator
+import traceback
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import pytest
 from _pytest.assertion import rewrite
@@ -16,7 +18,8 @@ from _pytest.assertion import rewrite
 from mutator.wire.messages import Item
 from mutator.wire.text import storable
 from mutator.worker.context import Project
-from mutator.worker.guards.shared_state import seed_randoms
+
+from .like_xdist import pose_as_worker, show_worker_id_to_hooks
 
 # The options of pytest and its plugins that stop early, fan out, reorder, measure or prompt.
 _NEUTRAL_OPTIONS: dict[str, object] = {
@@ -25,6 +28,7 @@ _NEUTRAL_OPTIONS: dict[str, object] = {
     "continue_on_collection_errors": True,
     "cov_source": [],
     "dist": "no",
+    "log_file": os.devnull,
     "looponfail": False,
     "maxfail": 0,
     "numprocesses": 0,
@@ -36,80 +40,220 @@ _NEUTRAL_OPTIONS: dict[str, object] = {
     "trace": False,
     "tx": [],
     "usepdb": False,
+    "xmlpath": None,
 }
+_TEST_PATHS = "--override-ini=testpaths="
+
+
+class Callbacks(NamedTuple):
+    """What the session calls on its way. `configured` and `collected` make pytest wait."""
+
+    capturing: Callable[[], None]  # pytest has opened its own files, and loaded no conftest
+    configured: Callable[[], None]
+    collected: Callable[[pytest.Session], None]
+    refused: Callable[[int], None]  # in a fork, collection has ended pytest with this status
 
 
 class Session:
     """A pytest plugin that pauses before and after collection."""
 
-    def __init__(
-        self,
-        project: Project,
-        configured: Callable[[], None],
-        collected: Callable[[pytest.Session], None],
-    ) -> None:
+    def __init__(self, project: Project, callbacks: Callbacks) -> None:
         self.errors: dict[str, str] = {}
-        self._project, self._configured, self._collected = project, configured, collected
-        self._order: dict[pytest.Item, int] = {}
+        self.broke_import = False
+        self.must_unwind = True  # this process began the session, so it lets pytest end it
+        self.is_ending = False
+        self._project, self._callbacks = project, callbacks
+        self._is_fork = False
+        self._session: pytest.Session | None = None
 
     def start(self) -> int:
-        home = self._project.home
-        _spare_from_rewriting(self._project)
-        seed_randoms(self._project.setup.seed)
+        """Run pytest, and give its exit status."""
+        project = self._project
+        if not project.setup.plain:
+            _spare_from_rewriting(project)
         ours = [
-            f"--rootdir={self._project.root}",
-            f"--basetemp={os.path.join(home, 'pytest')}",
-            f"--override-ini=cache_dir={os.path.join(home, 'cache')}",
-            "-W",
-            "ignore::pytest.PytestAssertRewriteWarning",
+            f"--basetemp={os.path.join(project.home, 'tmp', 'pytest')}",
+            f"--override-ini=cache_dir={os.path.join(project.home, 'tmp', 'pytest', 'cache')}",
+            *("-W", "ignore::pytest.PytestAssertRewriteWarning"),
         ]
-        return pytest.main([*ours, *self._project.setup.pytest_args], [self])
+        try:
+            return int(pytest.main([*ours, *project.setup.pytest_args], [self, _Capturing(self)]))
+        except BaseException as error:
+            self._log(error)
+            return int(pytest.ExitCode.INTERNAL_ERROR)
+
+    def has_own_teardown_hooks(self) -> bool:
+        """A fork could not tell its own part of such a hook's work from its parent's."""
+        assert self._session is not None
+        hook = self._session.config.hook
+        hooks = (
+            *hook.pytest_sessionfinish.get_hookimpls(),
+            *hook.pytest_unconfigure.get_hookimpls(),
+        )
+        codes = (getattr(inspect.unwrap(each.function), "__code__", None) for each in hooks)
+        return any(
+            code is None or (self._project.owns(code.co_filename) and not _is_ours(code))
+            for code in codes
+        )
+
+    def leave_teardown_to_parent(self) -> None:
+        """In a new fork: forget the clean-ups so far, which the parent will run."""
+        assert self._session is not None
+        self.must_unwind, self._is_fork = False, True
+        config: Any = self._session.config
+        name = "_cleanup_stack" if hasattr(config, "_cleanup_stack") else "_cleanup"  # before 8.4
+        self._parents_cleanups = getattr(config, name)  # kept, so that nothing is finalised
+        setattr(config, name, type(self._parents_cleanups)())
+
+    def tear_down_fork(self) -> None:
+        """Run the clean-ups that this fork has added."""
+        if self._is_fork and self._session:
+            config: Any = self._session.config
+            config._configured = False  # which skips the hooks, and leaves the clean-ups
+            config._ensure_unconfigure()
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_load_initial_conftests(self, early_config: pytest.Config) -> Generator[None]:
         _neutralize(early_config.known_args_namespace)
-        return (yield)
+        try:
+            return (yield)
+        except BaseException as error:
+            self._note_import_failure(error)
+            raise
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_cmdline_main(self, config: pytest.Config) -> Generator[None, Any, Any]:
         debug = config.option.usepdb
         _neutralize(config.option)
         config.option.usepdb = debug and self._project.setup.interactive
+        if config.args_source is pytest.Config.ArgsSource.INVOCATION_DIR:
+            # pytest heeds `testpaths` only at its rootdir, which may lie above the project.
+            for argument in self._project.setup.pytest_args:
+                if argument.startswith(_TEST_PATHS):
+                    config.args = shlex.split(argument.removeprefix(_TEST_PATHS))
+        show_worker_id_to_hooks(config, self._project.owns)
         return (yield)
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
-    def pytest_collection(self) -> Generator[None, Any, Any]:
-        self._configured()
-        seed_randoms(self._project.setup.seed)  # again, since a fork reseeds
-        return (yield)
+    def pytest_collection(self, session: pytest.Session) -> Generator[None, Any, Any]:
+        self._session = session
+        self._callbacks.configured()
+        if self.is_ending:
+            pytest.exit("", returncode=0)
+        try:
+            with pose_as_worker(session.config):
+                return (yield)
+        except BaseException as error:
+            self._note_import_failure(error)
+            if self._is_fork:  # pytest would go on to end its parent's session
+                self._log(error)
+                self._callbacks.refused(int(pytest.ExitCode.INTERRUPTED))
+            raise
 
-    def pytest_itemcollected(self, item: pytest.Item) -> None:
-        self._order[item] = len(self._order)
+    def pytest_collectstart(self) -> None:
+        if self._project.clock.expired:
+            pytest.exit("Collecting the tests did not end.")
+
+    @pytest.hookimpl(wrapper=True, trylast=True)
+    def pytest_make_collect_report(self) -> Generator[None, Any, Any]:
+        report = yield
+        if report.failed and (call := getattr(report, "call", None)) and call.excinfo:
+            self._note_import_failure(call.excinfo.value)
+        return report
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if report.failed:
-            self.errors[report.nodeid or "."] = storable(report.longreprtext, 20_000)
+            assert self._session is not None
+            name = _from_root(report.nodeid, self._session.config, self._project)
+            self.errors[name] = storable(self._project.real_paths(report.longreprtext), 20_000)
+
+    def pytest_internalerror(self, excinfo: pytest.ExceptionInfo[BaseException]) -> None:
+        self._note_import_failure(excinfo.value)
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtestloop(self, session: pytest.Session) -> bool:
-        session.items.sort(key=lambda item: self._order.get(item, len(self._order)))
-        self._collected(session)
+        if self._project.clock.expired:
+            if self._is_fork:
+                self._callbacks.refused(int(pytest.ExitCode.INTERRUPTED))
+            pytest.exit("Collecting the tests did not end.")
+        with pose_as_worker(session.config):
+            self._callbacks.collected(session)
         return True
 
+    def _note_import_failure(self, error: BaseException) -> None:
+        """Whether it arose while a mutated module, or a package around one, was being imported."""
+        sources = self._project.sources
+        mutated = {Path(sources.paths[edit.file]) for edit in sources.edits}
+        modules = mutated | {parent / "__init__.py" for file in mutated for parent in file.parents}
+        self.broke_import |= any(
+            isinstance(cause, SyntaxError) and Path(cause.filename or "").resolve() in mutated
+            for cause in _causes(error)
+        ) or any(
+            frame.f_code.co_name == "<module>"
+            and Path(frame.f_code.co_filename).resolve() in modules
+            for cause in _causes(error)
+            for frame, _ in traceback.walk_tb(cause.__traceback__)
+        )
 
-def describe_item(item: pytest.Item, project: Project, sources: dict[object, str]) -> Item:
-    function = getattr(item, "function", None)
-    if function not in sources:
-        sources[function] = ""
+    def _log(self, error: BaseException) -> None:
+        """To the file itself, since pytest may still be capturing the output."""
+        with open(os.path.join(self._project.home, "log"), "a", errors="backslashreplace") as log:
+            traceback.print_exception(error, file=log)
+
+
+class _Capturing:
+    """A second plugin, since one object can implement a hook only once."""
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_load_initial_conftests(self) -> None:
+        self._session._callbacks.capturing()
+
+
+def test_id(item: pytest.Item, project: Project) -> str:
+    """Its node id, as pytest takes it at the project's root."""
+    return project.real_paths(_from_root(item.nodeid, item.config, project))
+
+
+def describe_items(items: Sequence[pytest.Item], project: Project) -> tuple[Item, ...]:
+    sources: dict[object, str] = {}
+    for function in {getattr(item, "function", None) for item in items}:
         with suppress(OSError, TypeError):
             sources[function] = storable(textwrap.dedent(inspect.getsource(function)), 20_000)  # type: ignore[arg-type]
-    return Item(
-        id=item.nodeid,
-        file=project.relative(str(item.path)),
-        line=(item.location[1] or 0) + 1,
-        source=sources[function],
-        weak=item.get_closest_marker("weak") is not None,
+    files = {path: project.relative(str(path)) for path in {item.path for item in items}}
+    return tuple(
+        Item(
+            id=test_id(item, project),
+            file=files[item.path],
+            line=(item.location[1] or 0) + 1,
+            source=sources.get(getattr(item, "function", None), ""),
+            weak=item.get_closest_marker("weak") is not None,
+        )
+        for item in items
     )
+
+
+def _from_root(node_id: str, config: pytest.Config, project: Project) -> str:
+    if str(config.rootpath) == project.root:
+        return node_id or "."
+    path, separator, rest = node_id.partition("::")
+    relative = os.path.relpath(config.rootpath / path, project.root).replace(os.sep, "/")
+    return f"{relative}{separator}{rest}"
+
+
+def _is_ours(code: Any) -> bool:
+    """Mutator's own plugin is among the project's files when Mutator is run on itself."""
+    return bool(code.co_filename.endswith(os.path.join("mutator", "plugin.py")))
+
+
+def _causes(error: BaseException | None) -> Iterator[BaseException]:
+    seen = set()
+    while error is not None and id(error) not in seen:
+        seen.add(id(error))
+        yield error
+        error = error.__cause__ or error.__context__
 
 
 def _neutralize(options: Any) -> None:
@@ -125,7 +269,7 @@ def _spare_from_rewriting(project: Project) -> None:
 
     def should_rewrite_other(hook: Any, name: str, path: str, state: Any) -> bool:
         is_engine = name.partition(".")[0] in ("hypothesis", "mutator")
-        if is_engine or project.program.name_of(path):
+        if is_engine or project.sources.name_of(path):
             return False
         return should_rewrite(hook, name, path, state)
 

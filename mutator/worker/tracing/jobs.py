@@ -4,20 +4,27 @@ import enum
 from collections.abc import Iterator
 from typing import Any
 
-from mutator.wire.messages import Call, CallByName, Errand, Inspect, Result, TryTest
+from mutator.wire.messages import (
+    Call,
+    CallByName,
+    Inspect,
+    JobWithoutTest,
+    Reply,
+    Result,
+    Traced,
+    TryTest,
+)
 from mutator.worker.context import Project
 from mutator.worker.loading.import_hook import module_file
 
 from .values import Snapshot
 
 
-def run_errand(job: Errand, project: Project) -> Result:
-    if isinstance(job, Inspect):
-        result = _inspect(job.file, project)
-    else:
-        result = _try(job.source) if isinstance(job, TryTest) else _call(job, project)
-    project.clock.allow(float("inf"))
-    return result._replace(last=True)
+def run_without_test(job: JobWithoutTest, project: Project) -> Reply:
+    if isinstance(job, TryTest):
+        return Reply(_try(job.source), last=True)
+    traced = _inspect(job.file, project) if isinstance(job, Inspect) else _call(job, project)
+    return Reply(Result("passed"), traced, last=True)
 
 
 def _try(source: str) -> Result:
@@ -30,7 +37,7 @@ def _try(source: str) -> Result:
     return Result("passed")
 
 
-def _call(job: CallByName, project: Project) -> Result:
+def _call(job: CallByName, project: Project) -> Traced:
     calls, snapshot = [], Snapshot(project)
     for call, source in job.calls:
         namespace: dict[str, Any] = {}
@@ -40,20 +47,20 @@ def _call(job: CallByName, project: Project) -> Result:
         except Exception as error:
             made = call._replace(ending="raised", value=snapshot.write(error))
         calls.append(made._replace(left=()))
-    return Result("passed", calls=tuple(calls), imports=frozenset(snapshot.imports))
+    return Traced(tuple(calls), frozenset(snapshot.imports))
 
 
-def _inspect(file: str, project: Project) -> Result:
-    """Each value passes for the result of a call of its own name."""
+def _inspect(file: str, project: Project) -> Traced:
+    """The values that the file defines, each as the result of a call of its own name."""
     calls, imports = [], set()
     for module in project.modules():
-        if project.program.name_of(module_file(module) or "") == file:
+        if project.sources.name_of(module_file(module) or "") == file:
             for name, value in _values(vars(module), module.__name__):
                 snapshot = Snapshot(project)
                 text = snapshot.write(value)
                 calls.append(Call((0, 0), f"{module.__name__}:{name}", None, "returned", text, ()))
                 imports |= snapshot.imports
-    return Result("passed", calls=tuple(calls), imports=frozenset(imports))
+    return Traced(tuple(calls), frozenset(imports))
 
 
 def _values(namespace: Any, module: str, prefix: str = "") -> Iterator[tuple[str, object]]:

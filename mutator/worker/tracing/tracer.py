@@ -13,13 +13,14 @@ from dataclasses import dataclass, field
 from types import CodeType, FrameType
 from typing import Any
 
-from mutator.wire.messages import Call, Observe
+from mutator.wire.messages import Call, Trace
 from mutator.wire.shared_memory import EXAMPLE, SEARCH
+from mutator.wire.text import BUILD
 from mutator.worker.context import Project
 from mutator.worker.loading.import_hook import module_file
 from mutator.worker.pytest_run.run_item import Report
 
-from .values import BUILD, Snapshot
+from .values import Snapshot
 
 _MOST_CALLS = 20_000
 _LARGEST_GLOBAL = 1000
@@ -40,9 +41,9 @@ class _Open:
 
 
 class Tracer:
-    def __init__(self, project: Project, observe: Observe) -> None:
+    def __init__(self, project: Project, job: Trace) -> None:
         self.imports: set[tuple[str, str]] = set()
-        self._project, self._observe = project, observe
+        self._project, self._job = project, job
         self._calls: list[_Open] = []
         self._by_frame: dict[int, _Open] = {}
         self._texts: dict[bytes, str] = {}
@@ -51,10 +52,10 @@ class Tracer:
         return tuple(entry.call for entry in self._calls)
 
     def trace(self, test: Callable[[], Report]) -> Report:
-        path = self._project.program.paths[self._observe.file]
+        name_of, file = self._project.sources.name_of, self._job.file
 
         def on_call(frame: FrameType, event: str, argument: object) -> Any:
-            if frame.f_code.co_filename == path and self._is_watched(frame):
+            if name_of(frame.f_code.co_filename) == file and self._is_watched(frame):
                 return self._enter(frame)
             return None
 
@@ -76,7 +77,7 @@ class Tracer:
 
     def _is_watched(self, frame: FrameType) -> bool:
         """The function, or a lambda or generator expression that has outlived its call."""
-        function = self._observe.function
+        function = self._job.function
         if _name(frame) == function:
             return True
         owner, _, name = _name(frame).rpartition(".")
@@ -90,7 +91,7 @@ class Tracer:
         if id(frame) not in self._by_frame:  # else a generator goes on
             if len(self._calls) == _MOST_CALLS:
                 return None
-            code, progress = frame.f_code, self._project.board.progress
+            code, progress = frame.f_code, self._project.memory.numbers
             given = inspect.getargvalues(frame)
             stars = {given.varargs: "*", given.keywords: "**"}
             names = [*given.args, *filter(None, stars)]
@@ -133,7 +134,7 @@ class Tracer:
     def _end(self, entry: _Open, frame: FrameType) -> None:
         shared = {
             name: value
-            for name in self._observe.names
+            for name in self._job.names
             if _is_small_data(value := frame.f_globals.get(name, ...)) or self._is_our_object(value)
         }
         closed_over = {name: frame.f_locals.get(name) for name in frame.f_code.co_freevars}
@@ -142,7 +143,7 @@ class Tracer:
         )
         written = {name: self._write(value) for name, value in left.items()}
         written["printed"] = written.get("printed") or self._write(entry.printed)
-        for name in (*self._observe.names, *entry.arguments):
+        for name in (*self._job.names, *entry.arguments):
             kind = entry.arguments.get(name, frame.f_globals.get(name))
             if isinstance(kind, type) and self._is_ours(kind):
                 written[name] = self._write_class(kind)

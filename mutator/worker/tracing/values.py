@@ -7,12 +7,10 @@ from collections import defaultdict, deque
 from pathlib import PurePath
 from typing import Any
 
+from mutator.wire.text import BUILD, OPAQUE
 from mutator.worker.context import Project
 from mutator.worker.examples.as_python import ADDRESS, Writer, attributes_of
 from mutator.worker.loading.import_hook import module_file
-
-BUILD = "build"  # build(Class, attribute=...), for an object that says nothing of its making
-OPAQUE = "opaque"  # opaque("..."), for what no expression gives
 
 _BASES: tuple[Any, ...] = (dict, list, tuple, set, frozenset, str, bytes, int, float)
 
@@ -32,7 +30,8 @@ class Snapshot(Writer):
 
     def _write(self, value: Any) -> str:
         if isinstance(value, str | PurePath) and self._project.setup.scratch in str(value):
-            return self.unwritable(str(value).replace(self._project.home, "<temporary>"))
+            text = self._project.real_paths(str(value))
+            return self.unwritable(text.replace(self._project.home, "<temporary>"))
         return super()._write(value)
 
     def _write_named(self, value: Any) -> str:

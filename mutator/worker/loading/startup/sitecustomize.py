@@ -1,9 +1,7 @@
-"""Python runs this at the start of each subprocess of a trial; see `children.py`."""
+"""Python runs this at the start of each subprocess of a trial; see `subprocesses.py`."""
 
 import importlib
-import itertools
 import os
-import site
 import sys
 
 
@@ -13,13 +11,9 @@ def _start() -> None:
     # Another Python could not read the compiled sources.
     if os.environ.get("MUTATOR_PYTHON") == sys.implementation.cache_tag:
         sys.path.insert(0, os.path.normpath(os.path.join(folder, *[os.pardir] * 4)))
-        children = importlib.import_module("mutator.worker.loading.subprocesses")
+        subprocesses = importlib.import_module("mutator.worker.loading.subprocesses")
         del sys.path[0]
-        children.inherit()
-    if os.environ.pop("MUTATOR_WITHOUT_SITE", None):  # the test asked for `python -S`
-        added = {*site.getsitepackages(), site.getusersitepackages()}
-        sys.path[:] = itertools.takewhile(lambda path: path not in added, sys.path)
-        return
+        subprocesses.inherit()
     ours = sys.modules.pop(__name__)
     try:
         importlib.import_module(__name__)  # the one that this file hides

@@ -1,0 +1,208 @@
+"""Tries one mutant: with shortcuts where there is evidence for them, and else on the plain path."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import partial
+
+from mutator.matrix import CATCHES
+from mutator.mutation import Mutation
+from mutator.wire.messages import Replay, Run
+
+from .confirm import Confirmer, Evidence, FailsOnOriginal, Findings
+from .control import examine
+from .processes.batches import LONG, USUAL, BrokeImport, Program, WriteStopped
+from .processes.launcher import NotCollected
+from .programs import Programs
+from .properties import RecordedProperty
+
+_ALL = Replay(None, shrink=False)
+
+
+class _NoEvidence(Exception):
+    """What the shortcuts have shown is not enough for a status."""
+
+
+@dataclass
+class Tried(Findings):
+    import_hits: int = 0  # the top-level functions that a fresh collection entered
+    is_plain: bool = False  # the whole suite ran, on the plain path
+    # What caught it that is no test: a collector, or pytest's own end.
+    other_catches: dict[str, str] = field(default_factory=dict)
+    stopped: frozenset[str] = frozenset()  # the paths that it was kept from changing
+
+    @property
+    def is_caught(self) -> bool:
+        return super().is_caught or bool(self.other_catches)
+
+
+class Attempt:
+    """Its methods raise BrokeImport."""
+
+    def __init__(self, programs: Programs, evidence: Evidence, mutation: Mutation) -> None:
+        self._programs, self._evidence, self._mutation = programs, evidence, mutation
+        self._plan, self._unmutated = programs.plan, programs.unmutated
+        self._site = programs.sites.site(mutation)
+        self._cleared: set[RecordedProperty] = set()
+        self._job = Replay(self._site.influence, shrink=not self._plan.first_kill)
+        self._settles_status = True
+
+    def settle(self, properties: Sequence[RecordedProperty], *, plain: bool = False) -> Tried:
+        """Find the mutant's status, and the cells of these properties."""
+        if self._plan.first_kill:
+            properties = _likeliest_first(properties, self._mutation)
+        return self._try(properties, plain=plain)
+
+    def measure(self, properties: Sequence[RecordedProperty], *, shrink: bool) -> Tried:
+        """Run all the examples of these properties, and count those that catch the mutant."""
+        self._job, self._settles_status = self._job._replace(odds=True, shrink=shrink), False
+        return self._try(properties, plain=False)
+
+    def job_for(self, prop: RecordedProperty) -> Replay:
+        """Only the examples that reach the site, if it is known which those are."""
+        influence = self._site.influence
+        is_known = prop.examples_tell and not influence & (prop.influences & ~prop.hits)
+        is_known &= not (prop.handling.needs or self._unmutated.runs_at_import(self._site))
+        return self._job if is_known else self._job._replace(site=None)
+
+    def _try(self, properties: Sequence[RecordedProperty], *, plain: bool) -> Tried:
+        while True:
+            properties = [prop for prop in properties if prop.unusable in (None, "skipped")]
+            try:
+                if not (plain or self._programs.original.is_plain):
+                    with suppress(_NoEvidence, WriteStopped):
+                        return self._with_shortcuts(properties)
+                plain = True
+                return self._plainly(partial(self._run_plainly, properties=properties))
+            except FailsOnOriginal as failure:
+                if failure.prop in self._cleared:
+                    plain = True
+                else:
+                    self._cleared.add(failure.prop)
+                    examine(self._programs, failure.prop, failure.result)
+
+    def _with_shortcuts(self, properties: Sequence[RecordedProperty]) -> Tried:
+        fast = [prop for prop in properties if not prop.handling.plain]
+        slow = [prop for prop in properties if prop.handling.plain]
+
+        def work(program: Program) -> Tried:
+            tried = Tried()
+            self._run(program, self._programs.original, fast, tried)
+            if self._settles_status and not tried.is_caught:
+                if tried.unrepeated:
+                    raise _NoEvidence
+                if tried.left_state:
+                    self._run_later_tests(program, tried)
+            return tried
+
+        tried = Tried()
+        if fast:
+            tried = self._programs.with_shortcuts(self._mutation, self._site, work)
+        if slow and not (self._plan.first_kill and tried.is_caught):
+            original = self._programs.plain_original()
+            self._plainly(lambda program: self._run(program, original, slow, tried))
+            if self._settles_status and tried.unrepeated and not tried.is_caught:
+                raise _NoEvidence
+        return tried
+
+    def _run_later_tests(self, program: Program, tried: Tried) -> None:
+        """What the mutant has left behind may fail a test that never runs its code."""
+        tried.depends_on_all = True
+        first = min(prop.position or 0 for prop in tried.left_state)
+        later = (prop for prop in self._unmutated.usable if (prop.position or 0) >= first)
+        jobs = [
+            (prop, _ALL if prop not in tried.results else self.job_for(prop)._replace(shrink=False))
+            for prop in later
+            if not (prop.handling.plain or prop.handling.apart)
+        ]
+        if len(jobs) > 1:
+            settings = Run(LONG, first_kill=True, direct=True)
+            for answer in program.run(jobs, lambda: settings, in_order=True):
+                if answer.result.outcome in CATCHES:
+                    raise _NoEvidence
+
+    def _plainly(self, work: Callable[[Program], Tried]) -> Tried:
+        return self._programs.plainly(self._mutation, work)
+
+    def _run_plainly(self, program: Program, properties: Sequence[RecordedProperty]) -> Tried:
+        original = self._programs.plain_original()
+        if not self._settles_status:
+            return self._run(program, original, properties, Tried())
+        suite = self._unmutated.runnable
+        tried = self._run(program, original, suite, Tried(is_plain=True), in_order=True)
+        if self._plan.first_kill and not tried.is_caught and len(tried.results) < len(suite):
+            tried = self._run(program, original, suite, tried, in_order=True, to_the_end=True)
+        if not tried.is_caught and (tried.unrepeated or program.exit_status != 0):
+            self._find_catch_by_the_suite(program, tried)
+        return tried
+
+    def _find_catch_by_the_suite(self, program: Program, tried: Tried) -> None:
+        """Plain pytest may fail though no test fails alone. The first to fail gets the cell."""
+        mutant = self._programs.run_suite(program)
+        if program.stopped:
+            return
+        original = self._programs.plain_suite
+        for prop, result in tried.unrepeated.items():
+            if prop.item.id in mutant.failures - original.failures:
+                failure = f"Only after the tests before it: {result.failure}"
+                tried.results[prop] = result._replace(failure=failure)
+                return
+        if not mutant.failures and mutant.exit_status != original.exit_status == 0:
+            status = mutant.exit_status
+            ending = "does not end" if status is None else f"exits with {status}"
+            tried.other_catches["pytest"] = f"No test fails, but pytest {ending}."
+
+    def _run(
+        self,
+        program: Program,
+        original: Program,
+        properties: Sequence[RecordedProperty],
+        tried: Tried,
+        *,
+        in_order: bool = False,
+        to_the_end: bool = False,
+    ) -> Tried:
+        settings = Run(
+            LONG if program.is_plain else USUAL,
+            first_kill=self._plan.first_kill and not to_the_end,
+            direct=not program.is_plain,
+            verify=program.swap is not None,
+            draw=self._programs.draws_pictures,
+        )
+        added = self._collect(program, tried) if program.swap is None else []
+        confirmer = Confirmer(program, original, self.job_for, settings, self._evidence, tried)
+        confirmer.cleared, confirmer.confirms_every_hang = self._cleared, self._plan.reference
+        confirmer.run([*properties, *added], in_order=in_order)
+        tried.depends_on_all |= program.is_plain or bool(added)
+        tried.stopped = frozenset(program.stopped)
+        return tried
+
+    def _collect(self, program: Program, tried: Tried) -> list[RecordedProperty]:
+        """Note what collecting shows, and give the tests that the mutant has added."""
+        try:
+            collected = program.collect()
+        except NotCollected:  # which then fails every test
+            return []
+        errors = {} if program.stopped else program.new_collection_errors()
+        if errors and collected.broke_import:
+            raise BrokeImport(next(iter(errors.values())))
+        tried.import_hits |= collected.hits
+        if not self._settles_status:
+            return []
+        tried.other_catches |= errors
+        return [] if self._plan.request.property_globs else program.added_tests()
+
+
+def _likeliest_first(
+    properties: Sequence[RecordedProperty], mutation: Mutation
+) -> list[RecordedProperty]:
+    """Tests named after the function, then one case of each test before a second of any."""
+    name = mutation.function.rpartition(".")[2].strip("_").lower()
+    seen: dict[str, int] = {}
+
+    def rank(prop: RecordedProperty) -> tuple[int, bool, bool]:
+        function = prop.item.id.partition("[")[0]
+        seen[function] = seen.get(function, 0) + 1
+        return seen[function].bit_length(), name not in function.lower(), prop.has_examples
+
+    return sorted(properties, key=rank)

@@ -1,0 +1,123 @@
+"""Checks the shortcuts against plain pytest, on what users act on: the mutants that were missed.
+
+Each round writes one survivor of every function into a copy at once, and runs the whole suite on
+the plain path. One more round makes every function that seemed unreached raise. If pytest stays
+green, all is well. If not, the round is split until the functions at fault are found.
+"""
+
+import itertools
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from mutator.mutation import Edit, Mutation, Position
+from mutator.wire.probes import first_line, has_docstring, parse_source, top_level_functions
+
+from .programs import Programs
+from .started import StartedTrial
+
+_FEWEST_ROUNDS = 3
+_SECONDS_FOR_MORE_ROUNDS = 4
+_SECONDS_TO_START_PYTEST = 0.25
+_RAISE = 'raise SystemExit("Mutator took this function to be unreached.")'
+
+Function = tuple[str, str]  # a file, and a top-level function or "" for the rest of it
+Round = list[tuple[Function, Mutation]]
+
+
+def misjudged(trial: StartedTrial, missed: Sequence[Mutation]) -> set[Function]:
+    """The functions in which plain pytest notices what the shortcuts did not."""
+    unmutated, found = trial.unmutated, set[Function]()
+    seconds = _SECONDS_TO_START_PYTEST + unmutated.fixture_seconds
+    seconds += sum(max(prop.recorded.seconds, prop.recorded.wall) for prop in unmutated.usable)
+    count = max(_FEWEST_ROUNDS, int(_SECONDS_FOR_MORE_ROUNDS / seconds))
+    reached = unmutated.collected.hits
+    for prop in unmutated.runnable:
+        reached |= prop.influences
+    unreached = {m for m in missed if _is_in_unreached_function(trial, m, reached)}
+    raising = _raising(trial, {function_of(trial, mutation) for mutation in unreached})
+    survivors = _rounds(trial, [m for m in missed if m not in unreached], reached)
+    rounds = list(filter(None, [raising, *itertools.islice(survivors, count)]))
+
+    def check(programs: Programs, each: Round) -> None:
+        found.update(_at_fault(programs, each))
+        trial.progress.advance()
+
+    if rounds:
+        trial.progress.begin("Checking survivors with plain pytest", len(rounds))
+        trial.workers.share(check, rounds)
+    return found
+
+
+def function_of(trial: StartedTrial, mutation: Mutation) -> Function:
+    span = trial.sites.site(mutation).functions[0]
+    return mutation.edits[0].file, span.name if span else ""
+
+
+def _is_in_unreached_function(trial: StartedTrial, mutation: Mutation, reached: int) -> bool:
+    file, name = function_of(trial, mutation)
+    bodies = [span.probe for span in trial.sites.files[file].functions if span.name == name]
+    return len(mutation.edits) == 1 and bool(bodies) and not any(reached >> p & 1 for p in bodies)
+
+
+def _rounds(trial: StartedTrial, survivors: Sequence[Mutation], reached: int) -> Iterator[Round]:
+    """Those that ran come first, and first among them those that drop or change a statement.
+
+    A replaced body comes last, since it hides the other survivors in all that it would have called.
+    """
+
+    def rank(mutation: Mutation) -> tuple[bool, bool, bool]:
+        has_run = bool(trial.sites.site(mutation).reach & reached)
+        return not has_run, mutation.operator == "body", mutation.edits[0].text != "pass"
+
+    waiting = sorted(survivors, key=rank)
+    while waiting:
+        taken: dict[Function, Mutation] = {}
+        spans: dict[str, list[Edit]] = defaultdict(list)
+        later = []
+        for mutation in waiting:
+            function = function_of(trial, mutation)
+            if function in taken or any(
+                edit.start <= other.end and other.start <= edit.end
+                for edit in mutation.edits
+                for other in spans[edit.file]
+            ):
+                later.append(mutation)
+            else:
+                taken[function] = mutation
+                for edit in mutation.edits:
+                    spans[edit.file].append(edit)
+        waiting = later
+        yield list(taken.items())
+
+
+def _raising(trial: StartedTrial, functions: set[Function]) -> Round:
+    """For each function, an edit that makes it raise as soon as it runs."""
+    edits: dict[Function, list[Edit]] = defaultdict(list)
+    for file in sorted({file for file, _ in functions}):
+        source = trial.plan.sources[file]
+        for function in top_level_functions(parse_source(source.text)):
+            body = function.node.body[has_docstring(function.node) :]
+            if (file, function.name) in functions and body:
+                line = first_line(body[0])
+                start = source.line_starts[line - 1]
+                text = trial.sites.files[file].lines[line - 1]
+                before = text.encode()[: body[0].col_offset].decode()
+                added = f"{_RAISE}; " if before.strip() else f"{_RAISE}\n{before}"
+                at, site = start + len(before), Position(line, len(before))
+                edits[file, function.name].append(Edit(file, at, at, added, site, site))
+    return [(each, Mutation("", "", "", each[1], tuple(edits[each]))) for each in edits]
+
+
+def _at_fault(programs: Programs, each: Round) -> list[Function]:
+    edits = tuple(edit for _, mutation in each for edit in mutation.edits)
+    mutant = programs.plainly(Mutation("", "", "", "", edits), programs.run_suite)
+    if not mutant.failures and mutant.exit_status == 0:
+        return []
+    original = programs.plain_suite
+    is_same = mutant.failures or mutant.exit_status == original.exit_status
+    if is_same and mutant.failures <= original.failures:
+        return []
+    if len(each) == 1:
+        return [each[0][0]]
+    middle = len(each) // 2
+    return _at_fault(programs, each[:middle]) + _at_fault(programs, each[middle:])

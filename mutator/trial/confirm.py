@@ -1,0 +1,266 @@
+"""Runs properties on one mutant, and makes sure that each catch is the mutant's and the cell's own.
+
+A catch stands if it repeats without the tests that ran before it, and the original passes there.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+
+from mutator.matrix import CATCHES
+from mutator.wire.messages import (
+    Checked,
+    Counterexample,
+    Draws,
+    Job,
+    Patience,
+    Repeat,
+    Replay,
+    Result,
+    Run,
+)
+
+from .processes.batches import LONG, USUAL, Answer, Program
+from .properties import RecordedProperty
+
+_KILLS = ("killed", "crashed")
+_HANGS_CONFIRMED = 3  # for each mutant
+_SECONDS_FOR_FURTHER_HANGS = 2  # which its other properties then share
+
+
+class FailsOnOriginal(Exception):
+    """A property that seemed to catch a mutant has failed in the same way without it."""
+
+    def __init__(self, prop: RecordedProperty, result: Result) -> None:
+        super().__init__(prop.item.id)
+        self.prop, self.result = prop, result
+
+
+@dataclass
+class Evidence:
+    """What the workers have found so far, which spares them from finding it again."""
+
+    # The properties with a kill that has repeated. That is what their verdict rests on.
+    confirmed: set[RecordedProperty] = field(default_factory=set)
+    # Many mutants shrink to the same example.
+    on_original: dict[tuple[RecordedProperty, bool, int, Draws | int], Answer] = field(
+        default_factory=dict
+    )
+
+
+@dataclass
+class Findings:
+    """What some properties did on one mutant."""
+
+    results: dict[RecordedProperty, Result] = field(default_factory=dict)
+    # The same counterexample on the original.
+    originals: dict[RecordedProperty, Result] = field(default_factory=dict)
+    real_bugs: dict[RecordedProperty, dict[str, str]] = field(default_factory=dict)
+    odds: dict[RecordedProperty, tuple[int, int]] = field(default_factory=dict)
+    entered: dict[RecordedProperty, int] = field(default_factory=dict)  # top-level functions
+    left_state: set[RecordedProperty] = field(default_factory=set)
+    # Catches that did not repeat alone.
+    unrepeated: dict[RecordedProperty, Result] = field(default_factory=dict)
+    depends_on_all: bool = False  # a result may rest on other tests than its own
+
+    @property
+    def is_caught(self) -> bool:
+        return any(result.outcome in CATCHES for result in self.results.values())
+
+
+class Confirmer:
+    def __init__(
+        self,
+        mutant: Program,
+        original: Program,
+        job_for: Callable[[RecordedProperty], Replay],
+        settings: Run,
+        evidence: Evidence,
+        findings: Findings,
+    ) -> None:
+        self.cleared: set[RecordedProperty] = set()  # examined since they failed on the original
+        self.confirms_every_hang = False
+        self._mutant, self._original = mutant, original
+        self._job_for, self._settings = job_for, settings
+        self._evidence, self._findings = evidence, findings
+        self._whole: set[RecordedProperty] = set()  # these must run all their examples
+        self._hangs = 0
+
+    def run(self, properties: Sequence[RecordedProperty], *, in_order: bool = False) -> None:
+        """Add their results to the findings. It raises FailsOnOriginal."""
+        answers = {answer.prop: answer for answer in self._first_run(properties, in_order)}
+        kills = [a for a in answers.values() if a.result.outcome in _KILLS and _is_unproven(a)]
+        doubted = self._doubted(kills, proven=any(map(_is_verified, answers.values())))
+        if not self._repeat(doubted):
+            doubted = kills
+            answers |= {answer.prop: self._twice_alone(answer) for answer in kills}
+        for answer in answers.values():
+            self._note(answer)
+        catches = [a for a in answers.values() if a.result.outcome in CATCHES and _is_unproven(a)]
+        self._try_on_original(catches[::-1], {answer.prop for answer in doubted})
+
+    def _first_run(
+        self, properties: Sequence[RecordedProperty], in_order: bool
+    ) -> Iterator[Answer]:
+        jobs = [(prop, self._job(prop)) for prop in properties]
+        for answer in self._mutant.run(jobs, lambda: self._settings, in_order=in_order):
+            details = answer.reply.details if isinstance(answer.reply.details, Checked) else None
+            if answer.result.outcome == "timeout" and answer.collected:
+                answer = answer if details and details.endless else self._hang(answer, len(jobs))
+            elif details and details.left_out_too_much and answer.result.outcome == "passed":
+                self._whole.add(answer.prop)
+                answer = self._alone(answer.prop)
+            if answer.reply.stopped and answer.result.outcome in CATCHES:
+                paths = ", ".join(sorted(self._mutant.stopped))
+                answer = _as(answer, Result("skipped", f"Mutator kept it from changing {paths}"))
+            yield answer
+            if self._settings.first_kill and answer.result.outcome in CATCHES:
+                return
+
+    def _hang(self, answer: Answer, count: int) -> Answer:
+        """Claim a timeout only after the long wait. A mutant's later hangs are not waited out."""
+        if self._hangs >= _HANGS_CONFIRMED and not self.confirms_every_hang:
+            self._findings.depends_on_all = True
+            reason = "It was slow, and was not waited for: the mutant hangs other properties."
+            return _as(answer, Result("skipped", reason))
+        had_long = self._settings.patience == LONG
+        again = answer if had_long and answer.alone else self._alone(answer.prop)
+        if had_long and again.result.outcome not in CATCHES:
+            self._findings.unrepeated[answer.prop] = answer.result
+        self._hangs += again.result.outcome == "timeout"
+        patience = LONG
+        if self._hangs >= _HANGS_CONFIRMED and not self.confirms_every_hang:
+            seconds = min(USUAL.seconds, max(_SECONDS_FOR_FURTHER_HANGS / count, 0.015))
+            patience = Patience(seconds, USUAL.factor, blocked_seconds=0.2 + 2 * seconds)
+        self._settings = self._settings._replace(patience=patience)
+        return again
+
+    def _doubted(self, kills: list[Answer], *, proven: bool) -> list[Answer]:
+        """Those that may not be their cell's own, and those that a status or verdict rests on."""
+        return [
+            answer
+            for number, answer in enumerate(kills)
+            if (number == 0 and not proven)
+            or self._mutant.swap  # then the original has just failed too, or it could not be tried
+            or answer.reply.found_state
+            or not isinstance(answer.reply.details, Checked)
+            or answer.reply.details.in_doubt
+            or (answer.result.outcome == "killed" and answer.prop not in self._evidence.confirmed)
+        ]
+
+    def _repeat(self, doubted: list[Answer]) -> bool:
+        """Whether they all fail again in reverse order, so that no earlier test is the cause."""
+        before = {answer.prop: answer.result.outcome for answer in reversed(doubted)}
+        jobs = [(prop, self._job(prop)._replace(shrink=False, odds=False)) for prop in before]
+        answers = self._mutant.run(jobs, lambda: Run(LONG))
+        if not all(answer.result.outcome == before[answer.prop] for answer in answers):
+            return False
+        self._evidence.confirmed.update(prop for prop in before if before[prop] == "killed")
+        return True
+
+    def _twice_alone(self, answer: Answer) -> Answer:
+        first = self._alone(answer.prop)
+        if first.result.outcome in CATCHES:
+            again = self._alone(answer.prop, shrink=False)
+            return first if again.result.outcome == first.result.outcome else self._flaky(first)
+        self._findings.unrepeated[answer.prop] = answer.result
+        # A process that died once may have been killed from outside.
+        return self._flaky(answer) if answer.alone and answer.reply.details else first
+
+    def _flaky(self, answer: Answer) -> Answer:
+        result = answer.result
+        if self._mutant.unmutated and not answer.prop.unusable:
+            self._mutant.unmutated.doubted[answer.prop] = result
+        failure = f"It failed once and not again: {result.failure}"
+        return _as(answer, Result("flaky", failure, result.location))
+
+    def _note(self, answer: Answer) -> None:
+        findings, prop, reply = self._findings, answer.prop, answer.reply
+        findings.results[prop], findings.entered[prop] = reply.result, reply.hits
+        findings.depends_on_all |= reply.found_state or not answer.collected
+        if reply.left_state:
+            findings.left_state.add(prop)
+        if isinstance(reply.details, Checked):
+            if reply.details.original:
+                findings.originals[prop] = reply.details.original
+            if reply.details.odds:
+                findings.odds[prop] = reply.details.odds
+
+    def _try_on_original(self, catches: list[Answer], doubted: set[RecordedProperty]) -> None:
+        """A shrunk example is new to the original. Any other may fail there by now, or alone."""
+        known, jobs = self._evidence.on_original, list[tuple[RecordedProperty, Job]]()
+        wanted = []
+        for answer in catches:
+            prop, example = answer.prop, _replayable(answer.result.counterexample)
+            is_doubted = prop in doubted or answer.result.outcome == "timeout"
+            if is_doubted or (example and (example.original is not None or self._settings.draw)):
+                wanted.append(answer)
+                # A waiting process grows old, so what the original did there earlier may not hold.
+                if self._key(answer) not in known or (is_doubted and self._original.forks):
+                    jobs.append((prop, self._job_on_original(prop, example)))
+        settings = Run(LONG, draw=self._settings.draw)
+        tried = {answer.prop: answer for answer in self._original.run(jobs, lambda: settings)}
+        for answer in wanted:
+            original = tried.get(answer.prop) or known[self._key(answer)]
+            if _fails(original) and not original.alone:
+                job = self._job_on_original(answer.prop, _replayable(answer.result.counterexample))
+                original = self._original.run_one(answer.prop, job, settings)
+            self._findings.entered[answer.prop] |= original.reply.hits
+            if _fails(original):
+                self._fails_on_original(answer, original.result)
+            else:
+                known[self._key(answer)] = original
+                self._findings.originals[answer.prop] = original.result
+
+    def _fails_on_original(self, answer: Answer, original: Result) -> None:
+        prop, result, findings = answer.prop, answer.result, self._findings
+        example = _replayable(result.counterexample)
+        if example and example.original is not None:
+            unshrunk = Counterexample(example.search, example.original_draws, example.original)
+            job = self._job_on_original(prop, unshrunk)
+            if not _fails(self._original.run_one(prop, job, Run(LONG))):
+                findings.real_bugs[prop] = example.arguments
+                findings.results[prop] = result._replace(counterexample=unshrunk)
+                return
+        if not prop.unusable and not (prop in self.cleared and self._original.is_plain):
+            raise FailsOnOriginal(prop, original)
+        failure = f"It also failed without the mutant: {original.failure}"
+        findings.results[prop] = Result("flaky", failure, original.location)
+
+    def _key(self, answer: Answer) -> tuple[RecordedProperty, bool, int, Draws | int]:
+        example = _replayable(answer.result.counterexample) or Counterexample(-1, (), {})
+        return answer.prop, self._original.is_plain, example.search, example.draws
+
+    def _job(self, prop: RecordedProperty) -> Replay:
+        job = self._job_for(prop)
+        return job._replace(site=None) if prop in self._whole else job
+
+    def _job_on_original(self, prop: RecordedProperty, example: Counterexample | None) -> Job:
+        if example:
+            return Repeat(example.search, example.draws)
+        return self._job(prop)._replace(shrink=False, odds=False)
+
+    def _alone(self, prop: RecordedProperty, *, shrink: bool = True) -> Answer:
+        job = self._job(prop) if shrink else self._job(prop)._replace(shrink=False, odds=False)
+        settings = Run(LONG, verify=self._settings.verify, draw=self._settings.draw and shrink)
+        return self._mutant.run_one(prop, job, settings)
+
+
+def _is_verified(answer: Answer) -> bool:
+    """Whether its process has seen it fail twice, and pass in between with the original."""
+    return isinstance(answer.reply.details, Checked) and answer.reply.details.original is not None
+
+
+def _is_unproven(answer: Answer) -> bool:
+    return answer.collected and not _is_verified(answer)
+
+
+def _fails(answer: Answer) -> bool:
+    return answer.result.outcome not in ("passed", "skipped")
+
+
+def _replayable(example: Counterexample | None) -> Counterexample | None:
+    return example if example and example.search >= 0 else None
+
+
+def _as(answer: Answer, result: Result) -> Answer:
+    return answer._replace(reply=answer.reply._replace(result=result))

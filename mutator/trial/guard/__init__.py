@@ -1,0 +1,1 @@
+"""Keeps tests and mutants from changing anything outside their private copy."""

@@ -1,0 +1,163 @@
+"""Decides which writes may go ahead, and notes what a process has done."""
+
+import os
+import stat
+import threading
+from collections.abc import Collection
+from dataclasses import dataclass, field
+
+from mutator.trial.copies.contents import Extent, is_within, with_parents
+from mutator.trial.copies.private_copy import PrivateCopy
+from mutator.trial.copies.snapshots import is_bytecode
+from mutator.wire.actions import Action, Bind, Spawn, Write
+from mutator.wire.shared_memory import STOPPED_WRITES, TEMPORARY_WRITES, WRITES, SharedMemory
+
+from .journal import Journal
+
+UNKNOWN_PATH = "<a path that the kernel would not show>"
+
+
+@dataclass
+class Outside:
+    """What the unmutated tests need beyond their copy. All the workers of a run share it."""
+
+    extent: Extent = field(default_factory=Extent)
+    shared: set[str] = field(default_factory=set)  # they change these, and no copy can stand in
+    logs: set[str] = field(default_factory=set)  # they only add to the end of these
+    teardown_seconds: float = 0.0  # the longest that an unmutated process took to end
+    turn: threading.RLock = field(default_factory=threading.RLock)  # to use a shared path or port
+
+
+@dataclass
+class Activity:
+    """What processes did, since the guard was last asked."""
+
+    stopped: set[str] = field(default_factory=set)
+    shared: set[str] = field(default_factory=set)  # the outside paths written, and the ports bound
+    spawned: bool = False
+
+
+class Guard:
+    def __init__(
+        self, home: str, copy: PrivateCopy, memory: SharedMemory, outside: Outside
+    ) -> None:
+        self.is_mutated = self.has_turn = False
+        self.in_tests = False  # as against the start and the end of pytest's session
+        self._kept: set[str] = set()
+        self._taken: set[str] = set()
+        self.sees_subprocesses = True
+        self.activity = Activity()
+        self.journal = Journal(home)
+        self._scratch, self._copy, self._outside = os.path.dirname(home), copy, outside
+        self._sources: Collection[str] = frozenset(copy.source_paths)
+        self._numbers = memory.numbers
+        self._lock = threading.Lock()
+        self._error: Exception | None = None
+
+    def begin(self, *, is_mutated: bool) -> None:
+        """Call it before each new process."""
+        with self._lock:
+            self.is_mutated, self.activity = is_mutated, Activity()
+            self.in_tests, self._kept, self._taken = False, set(), set()
+            self._numbers[STOPPED_WRITES] = 0
+
+    def take_shared(self) -> frozenset[str]:
+        """The outside paths and ports that the process has used since the last call."""
+        with self._lock:
+            new, self._taken = self.activity.shared - self._taken, set(self.activity.shared)
+        return frozenset(new)
+
+    def undo(self) -> None:
+        """Put back what the last process changed outside its copy."""
+        with self._lock:
+            self.journal.undo()
+        if self._error:
+            raise self._error
+
+    def allows(self, action: Action) -> bool:
+        """It is called from other threads, while the process waits."""
+        try:
+            return self._allows(action)
+        except Exception as error:  # such as a backup that did not fit on the disk
+            self._error = error
+            return False
+
+    def _allows(self, action: Action) -> bool:
+        with self._lock:
+            match action:
+                case Spawn():
+                    self.activity.spawned = True
+                    if not self.sees_subprocesses:
+                        self._note_private_write(project=True, temporary=True)
+                case Bind(port):
+                    self.activity.shared.add(f"port {port}")
+                case Write():
+                    path = _resolved(action)
+                    if not self._allows_write(action, path):
+                        self.activity.stopped.add(path)
+                        self._numbers[STOPPED_WRITES] += 1
+                        return False
+            return True
+
+    def _allows_write(self, write: Write, path: str) -> bool:
+        if path == UNKNOWN_PATH:
+            return path in self._outside.shared
+        try:
+            kind = stat.S_IFMT(os.lstat(path).st_mode)
+        except OSError:
+            kind = None
+        will_fail = (
+            write.change in ("remove", "touch") if kind is None else write.change == "create"
+        )
+        is_stream = kind in (stat.S_IFCHR, stat.S_IFIFO) and write.change in ("write", "append")
+        if will_fail or is_stream or is_bytecode(path) or path.startswith(("/dev/shm/", "/proc/")):
+            return True
+        if is_within(path, self._scratch):
+            if write.change == "touch" and path in self._sources:  # as recording does
+                self._copy.forget(project=True, temporary=False)
+            else:
+                in_project = is_within(path, self._copy.mirror)
+                in_temporary = is_within(path, self._copy.temporary)
+                self._note_private_write(project=in_project, temporary=in_temporary)
+            return True
+        return "__pycache__" in path.split(os.sep) or self._allows_outside(write, path, kind)
+
+    def _allows_outside(self, write: Write, path: str, kind: int | None) -> bool:
+        outside = self._outside
+        if kind is None and not (self.is_mutated or self.in_tests) and write.change != "append":
+            self._kept.add(path)  # plain pytest would leave it too, such as a library's cache
+        if not self._kept.isdisjoint(with_parents([path])) and not is_within(path, self._copy.top):
+            self.activity.shared.add(path)
+            return True
+        if self.journal.has_made(path):
+            allowed = True
+        elif path in outside.shared:
+            allowed = self.has_turn
+        elif is_within(path, self._copy.top):
+            allowed = False
+        elif write.change == "append" and (path in outside.logs or not self.is_mutated):
+            outside.logs.add(path)
+            return True
+        else:
+            allowed = kind is None  # a new file loses nothing, and is removed again
+        if allowed:
+            self._numbers[WRITES] += 1
+            self.activity.shared.add(path)
+            if not (write.change == "touch" and kind == stat.S_IFDIR):
+                self.journal.note(path)
+        return allowed
+
+    def _note_private_write(self, *, project: bool, temporary: bool) -> None:
+        self._copy.forget(project=project, temporary=temporary)
+        self._numbers[WRITES] += project
+        self._numbers[TEMPORARY_WRITES] += temporary
+
+
+def _resolved(write: Write) -> str:
+    """The real path of what would change."""
+    if write.path == UNKNOWN_PATH:
+        return write.path
+    folder, name = os.path.split(write.path.rstrip(os.sep))
+    if write.follows or name in ("", os.curdir, os.pardir):
+        return os.path.realpath(write.path)
+    return os.path.join(os.path.realpath(folder), name)

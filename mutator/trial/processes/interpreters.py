@@ -1,0 +1,145 @@
+"""Starts new interpreters in a worker's private copy, under its guard."""
+
+import hashlib
+import os
+import pickle
+import site
+import subprocess
+import sys
+import threading
+from contextlib import suppress
+from functools import partial
+from multiprocessing.connection import Client, Listener
+from pathlib import Path
+from typing import Any, Literal
+
+from mutator.trial.copies.contents import Extent, in_mirror, is_within
+from mutator.trial.copies.private_copy import PrivateCopy
+from mutator.trial.guard.kernel import KernelGuard
+from mutator.trial.guard.questions import Questions
+from mutator.trial.guard.rules import Guard
+from mutator.trial.plan import Plan
+from mutator.wire.messages import HYPOTHESIS_FOLDER, PROCESS_VARIABLE, Setup
+from mutator.wire.shared_memory import SharedMemory
+
+from .process import Died, Process
+
+# How a process comes to be. "fork" is from a waiting process, where that is safe. The others are
+# new interpreters: "apart" as usual; "rehashed" with another hash seed, so that sets iterate in
+# another order; "plain" with no shortcut; "interactive" likewise, and on the user's terminal.
+Start = Literal["fork", "apart", "rehashed", "plain", "interactive"]
+
+_LONGEST_SOCKET_PATH = 100
+
+
+class Interpreters:
+    def __init__(
+        self, number: int, plan: Plan, copy: PrivateCopy, guard: Guard, memory: SharedMemory
+    ) -> None:
+        self._number, self._plan, self._copy, self._memory = number, plan, copy, memory
+        self._home = Path(copy.mirror).parent
+        self._kernel = KernelGuard(guard.allows)
+        guard.sees_subprocesses = self._kernel.is_on
+        self._questions = Questions(self._address("guard"), guard.allows)
+        self._listener = Listener(self._address("start"))
+        self._running: list[subprocess.Popen[Any]] = []
+
+    def start(self, start: Start, extent: Extent, stop: threading.Event) -> Process:
+        """It raises Died if Python does not start."""
+        address, shown = str(self._listener.address), start == "interactive"
+        setup = self._setup(start, extent)
+        (self._home / "setup").write_bytes(pickle.dumps(setup))
+        with open(self._home / "log", "ab") as log, open(os.devnull, "rb") as nothing:
+            streams = (None, None, None) if shown else (nothing, log, log)
+            interpreter = self._kernel.start(
+                partial(
+                    subprocess.Popen,
+                    [self._copy.interpreter.executable, "-P", "-m", "mutator.worker", address],
+                    cwd=self._copy.root,
+                    env=self._variables(start, extent),
+                    stdin=streams[0],
+                    stdout=streams[1],
+                    stderr=streams[2],
+                    start_new_session=not shown,
+                )
+            )
+        self._running = [*(each for each in self._running if each.poll() is None), interpreter]
+        accepted = threading.Event()
+
+        def unblock_if_it_dies() -> None:
+            while not accepted.wait(0.2):
+                if interpreter.poll() is not None:
+                    with suppress(OSError):
+                        Client(address).close()
+                    return
+
+        threading.Thread(target=unblock_if_it_dies, daemon=True).start()
+        try:
+            connection = self._listener.accept()
+            pid = connection.recv()
+        except (EOFError, ConnectionError):
+            raise Died("exit", "Python did not start.") from None
+        finally:
+            accepted.set()
+        connection.send(setup)
+        return Process(pid, connection, self._memory, stop, interpreter.wait)
+
+    def close(self) -> None:
+        for interpreter in self._running:
+            interpreter.kill()
+            interpreter.wait()
+        self._listener.close()
+        self._questions.close()
+        self._kernel.close()
+
+    def _address(self, name: str) -> str | None:
+        """In the worker's own folder where possible, so that nothing is left elsewhere."""
+        path = str(self._home / name)
+        return path if os.name != "nt" and len(os.fsencode(path)) < _LONGEST_SOCKET_PATH else None
+
+    def _setup(self, start: Start, extent: Extent) -> Setup:
+        plan, copy = self._plan, self._copy
+        installed = (*site.getsitepackages(), site.getusersitepackages())
+        # An editable install may have put a folder of the project on the path.
+        on_path = (os.path.realpath(folder) for folder in sys.path[1:])
+        editable = (
+            folder
+            for folder in on_path
+            if is_within(folder, copy.top) and not copy.interpreter.replaced
+            if not any(
+                is_within(folder, os.path.realpath(p)) for p in (sys.prefix, sys.base_prefix)
+            )
+        )
+        return Setup(
+            root=copy.root,
+            mirror=copy.mirror,
+            scratch=str(self._home.parent),
+            home=str(self._home),
+            import_paths=tuple(in_mirror(copy.mirror, p) for p in (*plan.import_paths, *editable)),
+            installed=tuple(map(os.path.realpath, installed)),
+            pytest_args=tuple(map(copy.redirect(extent), plan.request.pytest_args)),
+            seed=plan.seed,
+            runs=plan.request.runs,
+            guard_address=self._questions.address,
+            kernel_guards=self._kernel.is_on,
+            plain=start in ("plain", "interactive"),
+            interactive=start == "interactive",
+        )
+
+    def _variables(self, start: Start, extent: Extent) -> dict[str, str]:
+        seed = hashlib.sha256(str(self._plan.seed).encode()).digest()
+        redirect, scratch = self._copy.redirect(extent), self._home.parent
+        return {name: redirect(value) for name, value in os.environ.items()} | {
+            "HYPOTHESIS_STORAGE_DIRECTORY": str(scratch / HYPOTHESIS_FOLDER),
+            "MUTATOR_WORKER": str(self._number),
+            "PATH": redirect(
+                self._copy.interpreter.search_path(os.environ.get("PATH", os.defpath))
+            ),
+            "PWD": self._copy.root,
+            "PYTEST_XDIST_TESTRUNUID": hashlib.sha256(bytes(scratch)).hexdigest()[:32],
+            "PYTEST_XDIST_WORKER": f"gw{self._number}",
+            "PYTEST_XDIST_WORKER_COUNT": str(self._plan.jobs),
+            "PYTHONHASHSEED": str(int.from_bytes(seed[4:8] if start == "rehashed" else seed[:4])),
+            PROCESS_VARIABLE: f"{self._home}:",
+            **dict.fromkeys(("TMPDIR", "TEMP", "TMP"), self._copy.temporary),
+        }

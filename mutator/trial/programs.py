@@ -1,0 +1,152 @@
+"""The programs that one worker can run tests on: the original, and any mutant."""
+
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from functools import cached_property
+from typing import NamedTuple, TypeVar
+
+from mutator.matrix import CATCHES
+from mutator.mutation import Mutation
+from mutator.rewrite.diff import mutated_bytes
+from mutator.wire.messages import FunctionLines, Learn, Load, Preload, Replay, Run, Swap
+
+from .plan import Plan
+from .processes.batches import LONG, CannotSwap, Program, WriteStopped
+from .processes.interpreters import Start
+from .processes.launcher import Launcher, NotCollected
+from .properties import UnmutatedRun
+from .sites import Site, Sites
+
+T = TypeVar("T")
+
+_MOST_WIDENINGS = 4
+_MOST_HANGS = 2
+
+
+class SuiteRun(NamedTuple):
+    """How pytest ends on the whole suite."""
+
+    failures: frozenset[str]  # the ids of the tests and collectors that failed
+    exit_status: int | None  # None if it did not end by itself
+
+
+class Programs:
+    def __init__(self, launcher: Launcher, plan: Plan, sites: Sites, unmutated: UnmutatedRun):
+        self.launcher, self.plan, self.sites, self.unmutated = launcher, plan, sites, unmutated
+        self.draws_pictures = unmutated.collected.draws_pictures and not plan.first_kill
+        self._unprobed = frozenset[str]().union(*(usage.unprobed for usage in unmutated.usages))
+
+    @cached_property
+    def original(self) -> Program:
+        """With shortcuts, unless no property can take them."""
+        usable = [prop for prop in self.unmutated.usable if not prop.handling.plain]
+        if self.plan.reference or not usable:
+            return self.plain_original()
+        learn = Learn(tuple(prop.recording for prop in usable if prop.has_examples))
+        self.launcher.prepare(Preload(self.unmutated.collected.libraries), learn)
+        program = self._original("fork")
+        try:
+            program.collect()
+        except NotCollected:
+            return self.plain_original()
+        program.learn(learn)
+        program.drop_unused()
+        return self.plain_original() if program.new_collection_errors() else program
+
+    @cached_property
+    def original_apart(self) -> Program:
+        """The original again, in an interpreter with other addresses."""
+        return self.original if self.original.is_plain else self._original("apart")
+
+    @cached_property
+    def original_rehashed(self) -> Program:
+        """The original again, with another order in its sets, as a plain pytest run would have."""
+        return self._original("rehashed")
+
+    def plain_original(self, shuffle: int = 0) -> Program:
+        return self._original("plain", shuffle)
+
+    @cached_property
+    def plain_suite(self) -> SuiteRun:
+        return self.run_suite(self.plain_original())
+
+    def run_suite(self, program: Program) -> SuiteRun:
+        """Run all the tests in order, as plain pytest does. It gives up after a few hangs."""
+        try:
+            program.collect()
+        except NotCollected:
+            return SuiteRun(frozenset("."), None)
+        failures, hangs = set(program.new_collection_errors()), 0
+        tests = [prop for prop in self.unmutated.runnable if not prop.handling.apart]
+        tests += [] if self.plan.request.property_globs else program.added_tests()
+        jobs = [(prop, Replay(None, shrink=False)) for prop in tests]
+        explains_status = False
+        for answer in program.run(jobs, lambda: Run(LONG), in_order=True):
+            explains_status |= answer.result.outcome in ("starved", "flaky")
+            if answer.result.outcome in CATCHES:
+                failures.add(answer.prop.item.id)
+            if (hangs := hangs + (answer.result.outcome == "timeout")) == _MOST_HANGS:
+                break
+        return SuiteRun(frozenset(failures), 0 if explains_status else program.exit_status)
+
+    def with_shortcuts(self, mutation: Mutation, site: Site, work: Callable[[Program], T]) -> T:
+        """Do the work on the mutant: swapped in where that is exact, or else collected anew."""
+        edited = self._edited(mutation)
+        if functions := self._functions_to_swap(mutation, site):
+            try:
+                return work(self.original.swapped(Swap(mutation.edits, functions), edited))
+            except CannotSwap:
+                pass
+        load = Load("functions", mutation.edits)
+        with closing(Program(self.launcher, self.unmutated, load, edited=edited)) as program:
+            return work(program)
+
+    def plainly(
+        self, mutation: Mutation, work: Callable[[Program], T], start: Start = "plain"
+    ) -> T:
+        """Do the work on the mutant with no shortcut.
+
+        If a write of the mutant's is stopped, that path is made private and the work begins again.
+        """
+        for program in self._ever_more_private(mutation, start):
+            with closing(program):
+                try:
+                    return work(program)
+                except WriteStopped:
+                    pass
+        raise AssertionError("the last of them goes on after a stopped write")
+
+    def _ever_more_private(self, mutation: Mutation, start: Start) -> Iterator[Program]:
+        load, edited = Load("none", mutation.edits), self._edited(mutation)
+        extent, is_last = self.launcher.outside.extent, start == "interactive"
+        for attempt in range(1, _MOST_WIDENINGS + 2):
+            program = Program(
+                self.launcher, self.unmutated, load, edited=edited, start=start, extent=extent
+            )
+            program.goes_on_after_stops = is_last
+            yield program
+            wider = extent.widened(program.stopped, self.launcher.copy.top)
+            extent, is_last = wider, wider == extent or attempt == _MOST_WIDENINGS
+
+    def _original(self, start: Start, shuffle: int = 0) -> Program:
+        load = Load("none" if start == "plain" else "functions", shuffle=shuffle)
+        program = Program(self.launcher, self.unmutated, load, start=start)
+        program.goes_on_after_stops = True
+        return program
+
+    def _edited(self, mutation: Mutation) -> dict[str, bytes]:
+        return {
+            file: mutated_bytes(
+                self.plan.sources[file], [e for e in mutation.edits if e.file == file]
+            )
+            for file in mutation.files
+        }
+
+    def _functions_to_swap(self, mutation: Mutation, site: Site) -> tuple[FunctionLines, ...]:
+        """Empty if an edit is outside any function, or to code that has already been used."""
+        functions: dict[FunctionLines, None] = {}
+        for edit, span in zip(mutation.edits, site.functions, strict=True):
+            if span is None or self.unmutated.collected.hits >> span.probe & 1:
+                return ()
+            functions[FunctionLines(edit.file, span.name, span.first_line, span.end[0])] = None
+        return tuple(functions) if self._unprobed.isdisjoint(mutation.files) else ()

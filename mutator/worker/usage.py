@@ -1,0 +1,146 @@
+"""Notes what the unmutated run takes from outside: variables, files, modules and source text."""
+
+import linecache
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+from os import stat, utime
+from os.path import abspath, realpath
+from pathlib import Path
+from types import FrameType
+from typing import Any
+
+from mutator.wire.messages import Setup, Usage
+
+from .guards.files import SPAWN_EVENTS
+from .loading.import_hook import Sources, module_files
+
+# These read a file for whoever called them.
+_READERS = {"codecs", "importlib", "inspect", "linecache", "pathlib", "tokenize", "traceback"}
+# These read a source to describe it, and never to run it or to check it.
+_DESCRIBERS = (
+    *("_py_warnings.", "_pytest.", "asyncio.", "doctest.", "hypothesis.", "logging."),
+    *("mutator.worker.", "warnings."),
+)
+
+
+class UsageNotes:
+    def __init__(self, sources: Sources, elsewhere: tuple[str, ...], setup: Setup) -> None:
+        self.is_on = self._is_installed = False
+        self._sources, self._mirror = sources, setup.mirror
+        self._elsewhere = (*elsewhere, "/proc/", "/sys/", "/dev/")
+        self._variables: set[str] = set()
+        self._files: set[str] = set()
+        self._modules: frozenset[str] = frozenset()
+        self._read_sources: set[str] = set()
+        self._has_spawned = False
+
+    def begin(self) -> None:
+        """Start to take notes. A process that never records is spared their cost."""
+        self.is_on = True
+        if not self._is_installed:
+            self._is_installed = True
+            sys.addaudithook(self._listen)
+            self._note_variables()
+
+    def end(self) -> None:
+        self.is_on = False
+
+    def unprobed(self) -> set[str]:
+        """The sources that may have run without probes since the last `take`."""
+        imported = set(filter(None, map(self._sources.name_of, module_files() - self._modules)))
+        return (
+            self._read_sources | (imported - self._sources.served) | set(self._read_by_children())
+        )
+
+    def take(self) -> Usage:
+        """All that was used since the last call."""
+        if not self.is_on:
+            return Usage()
+        unprobed = frozenset(self.unprobed())
+        modules = frozenset(module_files())
+        files = (file for file in map(realpath, self._files) if "__pycache__" not in file)
+        usage = Usage(
+            frozenset(self._variables),
+            frozenset(filter(self._is_input, files)),
+            frozenset(map(realpath, modules - self._modules)),
+            unprobed,
+            self._has_spawned,
+        )
+        self._modules, self._has_spawned = modules, False
+        for notes in (self._variables, self._files, self._read_sources):
+            notes.clear()
+        for path in self._sources.paths.values():  # or the next reader would open no file
+            linecache.cache.pop(path, None)
+        return usage
+
+    def _is_input(self, file: str) -> bool:
+        return file.startswith(self._mirror) or not file.startswith(self._elsewhere)
+
+    def _listen(self, event: str, arguments: tuple[Any, ...]) -> None:
+        if not self.is_on:
+            return
+        if event == "open":
+            if not arguments[2] & (os.O_WRONLY | os.O_TRUNC):
+                self._note_read(arguments[0], sys._getframe().f_back)
+        elif event == "sqlite3.connect":
+            self._note_read(arguments[0], None)
+        elif event in SPAWN_EVENTS and not self._has_spawned:
+            self._has_spawned = True
+            self._forget_access_times()
+
+    def _note_read(self, path: object, caller: FrameType | None) -> None:
+        if not isinstance(path, str | bytes | os.PathLike):
+            return
+        self._files.add(file := abspath(os.fsdecode(path)))
+        folder, name = os.path.split(file)
+        if name.endswith(".pyc"):
+            file = os.path.join(os.path.dirname(folder), f"{name.partition('.')[0]}.py")
+        if file.endswith(".py") and (source := self._sources.name_of(file)):
+            while caller and _module(caller).partition(".")[0] in _READERS:
+                if _module(caller).startswith("importlib._bootstrap"):
+                    caller = None  # some other loader is importing it
+                else:
+                    caller = caller.f_back
+            if not (caller and _module(caller).startswith(_DESCRIBERS)):
+                self._read_sources.add(source)
+
+    def _forget_access_times(self) -> None:
+        """A subprocess that reads a source, and so gets no probes, then moves its access time."""
+        for path in map(Path, self._sources.paths.values()):
+            with suppress(OSError):
+                for compiled in path.parent.glob(f"__pycache__/{path.stem}.*.pyc"):
+                    compiled.unlink()
+                utime(path, ns=(0, stat(path).st_mtime_ns))
+
+    def _read_by_children(self) -> Iterator[str]:
+        if not self._has_spawned:
+            return
+        keeps_times = _keeps_access_times(os.path.dirname(self._mirror))
+        for name, path in self._sources.paths.items():
+            with suppress(OSError):
+                if not keeps_times or stat(path).st_atime_ns:
+                    yield name
+
+    def _note_variables(self) -> None:
+        """A cached cell must not outlive a change to a variable that a test reads."""
+        look_up = type(os.environ).__getitem__
+
+        def note_and_look_up(environment: Any, name: Any) -> Any:
+            self._variables.add(os.fsdecode(name) if isinstance(name, bytes) else name)
+            return look_up(environment, name)
+
+        type(os.environ).__getitem__ = note_and_look_up  # type: ignore[method-assign]
+
+
+def _module(frame: FrameType) -> str:
+    return f"{frame.f_globals.get('__name__')}."
+
+
+def _keeps_access_times(folder: str) -> bool:
+    sample = Path(folder, "access-time")
+    sample.write_bytes(b"?")
+    utime(sample, ns=(0, stat(sample).st_mtime_ns))
+    sample.read_bytes()
+    return stat(sample).st_atime_ns != 0
