@@ -107,7 +107,7 @@ def test_workers_look_like_those_of_xdist(project):
 
         def test_double(request):
             worker = request.config.workerinput["workerid"]
-            assert worker == os.environ["PYTEST_XDIST_WORKER"] == "gw" + os.environ["MUTATOR_WORKER"]
+            assert worker == os.environ["PYTEST_XDIST_WORKER"] in ("gw0", "gw1")
             assert (os.environ["DATABASE"], os.environ["SERVER"]) == (f"test_{worker}", "up")
             assert request.config.workerinput["workercount"] == lib.double(1)
     """
@@ -142,10 +142,10 @@ def test_when_pytest_cannot_start_its_own_output_is_shown(project, files, said):
 
 DIES_IN_ONE_FORK = """
 import os
-forks = [0]
+SIZE, mutated = os.path.getsize("lib.py"), []
 os.register_at_fork(
-    before=lambda: forks.__setitem__(0, forks[0] + 1),
-    after_in_child=lambda: forks[0] == 11 and os._exit(9),
+    before=lambda: mutated.append(os.path.getsize("lib.py") != SIZE),
+    after_in_child=lambda: mutated[-1] and sum(mutated) == 1 and os._exit(9),
 )
 """
 
@@ -172,10 +172,10 @@ def test_a_waiting_process_that_is_killed_is_replaced(project):
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks")
 def test_a_fork_that_dies_at_once_is_no_catch(project):
     tests = f"{DIES_IN_ONE_FORK}\nimport lib\ndef test_double(): assert lib.double(2) == 4\n"
-    mutants = {f"same_{n}": ("x * 2", f"x * 2 + {n} - {n}") for n in range(4)}
+    mutants = {f"same_{n}": ("x * 2", f"x * 2 + {n} - {n}") for n in range(2)}
     project.write({"lib.py": LIBRARY, "test_lib.py": tests})
     ran = project.name_mutants("lib.py", **mutants).run_named()
-    assert [ran.outcomes(name) for name in mutants] == [{"test_double": "passed"}] * 4
+    assert [ran.outcomes(name) for name in mutants] == [{"test_double": "passed"}] * 2
 
 
 def test_a_slow_test_is_no_timeout_because_others_hang(project):

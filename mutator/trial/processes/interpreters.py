@@ -29,8 +29,6 @@ from .process import Died, Process
 # another order; "plain" with no shortcut; "interactive" likewise, and on the user's terminal.
 Start = Literal["fork", "apart", "rehashed", "plain", "interactive"]
 
-_LONGEST_SOCKET_PATH = 100
-
 
 class Interpreters:
     def __init__(
@@ -38,6 +36,9 @@ class Interpreters:
     ) -> None:
         self._number, self._plan, self._copy, self._memory = number, plan, copy, memory
         self._home = Path(copy.mirror).parent
+        self._home_descriptor = (
+            os.open(self._home, os.O_RDONLY) if sys.platform == "linux" else None
+        )
         self._kernel = KernelGuard(guard.allows)
         guard.sees_subprocesses = self._kernel.is_on
         self._questions = Questions(self._address("guard"), guard.allows)
@@ -91,11 +92,14 @@ class Interpreters:
         self._listener.close()
         self._questions.close()
         self._kernel.close()
+        if self._home_descriptor is not None:
+            os.close(self._home_descriptor)
 
     def _address(self, name: str) -> str | None:
-        """In the worker's own folder where possible, so that nothing is left elsewhere."""
-        path = str(self._home / name)
-        return path if os.name != "nt" and len(os.fsencode(path)) < _LONGEST_SOCKET_PATH else None
+        """A socket in the worker's own folder, so that nothing is left elsewhere."""
+        if self._home_descriptor is not None:  # a socket's path must be short, and this one is
+            return f"/proc/{os.getpid()}/fd/{self._home_descriptor}/{name}"
+        return None if os.name == "nt" else str(self._home / name)
 
     def _setup(self, start: Start, extent: Extent) -> Setup:
         plan, copy = self._plan, self._copy
