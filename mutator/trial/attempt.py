@@ -16,7 +16,6 @@ from .processes.launcher import NotCollected
 from .programs import Programs
 from .properties import RecordedProperty
 
-_ALL = Replay(None, shrink=False)
 
 
 class _NoEvidence(Exception):
@@ -86,14 +85,7 @@ class Attempt:
         slow = [prop for prop in properties if prop.handling.plain]
 
         def work(program: Program) -> Tried:
-            tried = Tried()
-            self._run(program, self._programs.original, fast, tried)
-            if self._settles_status and not tried.is_caught:
-                if tried.unrepeated:
-                    raise _NoEvidence
-                if tried.left_state:
-                    self._run_later_tests(program, tried)
-            return tried
+            return self._run(program, self._programs.original, fast, Tried())
 
         tried = Tried()
         if fast:
@@ -101,25 +93,9 @@ class Attempt:
         if slow and not (self._plan.first_kill and tried.is_caught):
             original = self._programs.plain_original()
             self._plainly(lambda program: self._run(program, original, slow, tried))
-            if self._settles_status and tried.unrepeated and not tried.is_caught:
-                raise _NoEvidence
+        if self._settles_status and tried.unrepeated and not tried.is_caught:
+            raise _NoEvidence
         return tried
-
-    def _run_later_tests(self, program: Program, tried: Tried) -> None:
-        """What the mutant has left behind may fail a test that never runs its code."""
-        tried.depends_on_all = True
-        first = min(prop.position or 0 for prop in tried.left_state)
-        later = (prop for prop in self._unmutated.usable if (prop.position or 0) >= first)
-        jobs = [
-            (prop, _ALL if prop not in tried.results else self.job_for(prop)._replace(shrink=False))
-            for prop in later
-            if not (prop.handling.plain or prop.handling.apart)
-        ]
-        if len(jobs) > 1:
-            settings = Run(LONG, first_kill=True, direct=True)
-            for answer in program.run(jobs, lambda: settings, in_order=True):
-                if answer.result.outcome in CATCHES:
-                    raise _NoEvidence
 
     def _plainly(self, work: Callable[[Program], Tried]) -> Tried:
         return self._programs.plainly(self._mutation, work)

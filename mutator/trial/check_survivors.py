@@ -5,9 +5,8 @@ the plain path. One more round makes every function that seemed unreached raise.
 green, all is well. If not, the round is split until the functions at fault are found.
 """
 
-import itertools
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 
 from mutator.mutation import Edit, Mutation, Position
 from mutator.wire.probes import first_line, has_docstring, parse_source, top_level_functions
@@ -24,8 +23,11 @@ Function = tuple[str, str]  # a file, and a top-level function or "" for the res
 Round = list[tuple[Function, Mutation]]
 
 
-def misjudged(trial: StartedTrial, missed: Sequence[Mutation]) -> set[Function]:
-    """The functions in which plain pytest notices what the shortcuts did not."""
+def misjudged(trial: StartedTrial, missed: Sequence[Mutation], required: Set[Mutation]) -> set[Function]:
+    """The functions in which plain pytest notices what the shortcuts did not.
+
+    There are a few rounds, or more if they are quick, and always enough for the `required` mutants.
+    """
     unmutated, found = trial.unmutated, set[Function]()
     seconds = _SECONDS_TO_START_PYTEST + unmutated.fixture_seconds
     seconds += sum(max(prop.recorded.seconds, prop.recorded.wall) for prop in unmutated.usable)
@@ -33,10 +35,21 @@ def misjudged(trial: StartedTrial, missed: Sequence[Mutation]) -> set[Function]:
     reached = unmutated.collected.hits
     for prop in unmutated.runnable:
         reached |= prop.influences
+
+    def rank(mutation: Mutation) -> tuple[bool, ...]:
+        """A replaced body comes late, since it hides the survivors in all that it would call."""
+        has_run = bool(trial.sites.site(mutation).reach & reached)
+        drops_a_statement = mutation.edits[0].text == "pass"
+        return mutation not in required, not has_run, mutation.operator == "body", not drops_a_statement
+
     unreached = {m for m in missed if _is_in_unreached_function(trial, m, reached)}
     raising = _raising(trial, {function_of(trial, mutation) for mutation in unreached})
-    survivors = _rounds(trial, [m for m in missed if m not in unreached], reached)
-    rounds = list(filter(None, [raising, *itertools.islice(survivors, count)]))
+    rounds = [raising] if raising else []
+    survivors = sorted((m for m in missed if m not in unreached), key=rank)
+    for number, each in enumerate(_rounds(trial, survivors)):
+        if number >= count and required.isdisjoint(mutation for _, mutation in each):
+            break
+        rounds.append(each)
 
     def check(programs: Programs, each: Round) -> None:
         found.update(_at_fault(programs, each))
@@ -59,17 +72,8 @@ def _is_in_unreached_function(trial: StartedTrial, mutation: Mutation, reached: 
     return len(mutation.edits) == 1 and bool(bodies) and not any(reached >> p & 1 for p in bodies)
 
 
-def _rounds(trial: StartedTrial, survivors: Sequence[Mutation], reached: int) -> Iterator[Round]:
-    """Those that ran come first, and first among them those that drop or change a statement.
-
-    A replaced body comes last, since it hides the other survivors in all that it would have called.
-    """
-
-    def rank(mutation: Mutation) -> tuple[bool, bool, bool]:
-        has_run = bool(trial.sites.site(mutation).reach & reached)
-        return not has_run, mutation.operator == "body", mutation.edits[0].text != "pass"
-
-    waiting = sorted(survivors, key=rank)
+def _rounds(trial: StartedTrial, waiting: Sequence[Mutation]) -> Iterator[Round]:
+    """Deal the survivors out in order, with at most one of each function in a round."""
     while waiting:
         taken: dict[Function, Mutation] = {}
         spans: dict[str, list[Edit]] = defaultdict(list)

@@ -57,7 +57,7 @@ class Findings:
     real_bugs: dict[RecordedProperty, dict[str, str]] = field(default_factory=dict)
     odds: dict[RecordedProperty, tuple[int, int]] = field(default_factory=dict)
     entered: dict[RecordedProperty, int] = field(default_factory=dict)  # top-level functions
-    left_state: set[RecordedProperty] = field(default_factory=set)
+    left_state: bool = False  # a test may have changed something that a later one can see
     # Catches that did not repeat alone.
     unrepeated: dict[RecordedProperty, Result] = field(default_factory=dict)
     depends_on_all: bool = False  # a result may rest on other tests than its own
@@ -177,8 +177,7 @@ class Confirmer:
         findings, prop, reply = self._findings, answer.prop, answer.reply
         findings.results[prop], findings.entered[prop] = reply.result, reply.hits
         findings.depends_on_all |= reply.found_state or not answer.collected
-        if reply.left_state:
-            findings.left_state.add(prop)
+        findings.left_state |= reply.left_state
         if isinstance(reply.details, Checked):
             if reply.details.original:
                 findings.originals[prop] = reply.details.original

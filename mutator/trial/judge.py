@@ -64,7 +64,7 @@ class Judge:
         attempt = Attempt(programs, self._trial.evidence, mutation)
         try:
             tried = attempt.settle(missing, plain=plain)
-            if len(missing) < len(contenders) and (tried.depends_on_all or tried.left_state):
+            if len(missing) < len(contenders) and tried.depends_on_all:
                 # The cached cells could depend on these, or these on them.
                 judgement = Judgement()
                 tried = tried if tried.is_plain else attempt.settle(contenders)
@@ -101,6 +101,7 @@ class Judge:
         judgement.strayed |= tried.import_hits & ~self._at_import
         judgement.caught_by |= others
         judgement.stopped = sorted(tried.stopped)
+        judgement.left_state |= tried.left_state
         judgement.is_checked = tried.is_plain
         judgement.depends_on_all = tried.depends_on_all or bool(others)
 

@@ -159,7 +159,8 @@ def _check_survivors(trial: StartedTrial, judge: Judge, mutations: Sequence[Muta
     unchecked = [m for m in mutations if not judge.judged[m.id].is_checked]
     missed = [mutation for mutation in unchecked if judge.judged[mutation.id].is_missed]
     if missed and trial.unmutated.runnable:
-        if functions := misjudged(trial, missed):
+        left_state = {mutation for mutation in missed if judge.judged[mutation.id].left_state}
+        if functions := misjudged(trial, missed, left_state):
             doubted = missed if trial.plan.first_kill else unchecked
             judge.judge([m for m in doubted if function_of(trial, m) in functions], plain=True)
         judge.note_checked(missed)

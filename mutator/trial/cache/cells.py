@@ -32,6 +32,7 @@ class Judgement:
     stopped: list[str] = field(default_factory=list)  # the paths that it was kept from changing
     strayed: int = 0  # the top-level functions that ran only because of the mutant, as bits
     depends_on_all: bool = False  # any edit at all could change it
+    left_state: bool = False  # so it could fail a later test that never runs its code
     is_checked: bool = False  # plain pytest has had its say
 
     @property
@@ -74,6 +75,7 @@ class _Row(Struct):
     stopped: list[str]
     strayed: list[str]
     depends_on_all: bool
+    left_state: bool
     is_checked: bool
 
 
@@ -144,6 +146,7 @@ class Cache:
             stopped=row.stopped,
             strayed=sum(1 << self._numbers[name] for name in row.strayed),
             depends_on_all=row.depends_on_all,
+            left_state=row.left_state,
             is_checked=row.is_checked and is_unedited,
         )
 
@@ -162,6 +165,7 @@ class Cache:
             judged.stopped,
             [self._names[number] for number in probes_in(judged.strayed)],
             judged.depends_on_all,
+            judged.left_state,
             judged.is_checked,
         )
         self._store.put("mutant", mutation.id, self._context, row)

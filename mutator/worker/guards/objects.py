@@ -6,6 +6,7 @@ import functools
 import gc
 import operator
 import pickle
+import random
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable
@@ -24,6 +25,7 @@ from types import (
 from typing import Any, NamedTuple
 
 _Cache = type(functools.cache(id))
+_GLOBAL_RANDOM = getattr(random.random, "__self__", None)
 _CONTAINERS = (dict, list, set, deque, CellType)
 _HOLDERS = (
     *(tuple, frozenset, functools.partial, MappingProxyType, MethodType),
@@ -65,7 +67,8 @@ class Objects:
     def __init__(self, is_ours: Callable[[object], bool]) -> None:
         self.is_complete = True  # False once there is too much, or an object that cannot be read
         self._is_ours = is_ours  # of a function or a class
-        self._seen: dict[int, object] = {}
+        # The generator behind `random`'s functions is seeded anew for each test.
+        self._seen: dict[int, object] = {id(_GLOBAL_RANDOM): _GLOBAL_RANDOM}
         self._namespaces: list[Any] = []
         self._containers: list[object] = []
         self._measures: list[Callable[[], object]] = []
