@@ -5,7 +5,6 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 
-from mutator.matrix import CATCHES
 from mutator.mutation import Mutation
 from mutator.wire.messages import Replay, Run
 
@@ -15,7 +14,6 @@ from .processes.batches import LONG, USUAL, BrokeImport, Program, WriteStopped
 from .processes.launcher import NotCollected
 from .programs import Programs
 from .properties import RecordedProperty
-
 
 
 class _NoEvidence(Exception):

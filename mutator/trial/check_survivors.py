@@ -23,7 +23,9 @@ Function = tuple[str, str]  # a file, and a top-level function or "" for the res
 Round = list[tuple[Function, Mutation]]
 
 
-def misjudged(trial: StartedTrial, missed: Sequence[Mutation], required: Set[Mutation]) -> set[Function]:
+def misjudged(
+    trial: StartedTrial, missed: Sequence[Mutation], required: Set[Mutation]
+) -> set[Function]:
     """The functions in which plain pytest notices what the shortcuts did not.
 
     There are a few rounds, or more if they are quick, and always enough for the `required` mutants.
@@ -40,7 +42,12 @@ def misjudged(trial: StartedTrial, missed: Sequence[Mutation], required: Set[Mut
         """A replaced body comes late, since it hides the survivors in all that it would call."""
         has_run = bool(trial.sites.site(mutation).reach & reached)
         drops_a_statement = mutation.edits[0].text == "pass"
-        return mutation not in required, not has_run, mutation.operator == "body", not drops_a_statement
+        return (
+            mutation not in required,
+            not has_run,
+            mutation.operator == "body",
+            not drops_a_statement,
+        )
 
     unreached = {m for m in missed if _is_in_unreached_function(trial, m, reached)}
     raising = _raising(trial, {function_of(trial, mutation) for mutation in unreached})

@@ -8,6 +8,7 @@ from mutator.mutation import Mutation
 
 from .attempt import Attempt, Tried
 from .cache.cells import Cache, Judgement
+from .cache.reads import Reads
 from .cells import cell_of
 from .control import examine_doubted
 from .processes.batches import BrokeImport
@@ -17,10 +18,10 @@ from .started import StartedTrial
 
 
 class Judge:
-    def __init__(self, trial: StartedTrial, cache: Cache) -> None:
+    def __init__(self, trial: StartedTrial, cache: Cache, reads: Reads) -> None:
         self.judged: dict[str, Judgement] = {}  # it keeps those that finish before an interrupt
         self.cells_run = self.cells_recalled = 0
-        self._trial, self._cache = trial, cache
+        self._trial, self._cache, self._reads = trial, cache, reads
         sites, unmutated = trial.sites, trial.unmutated
         self._at_import = sites.functions_hit(unmutated.collected.hits)
         self._entered = {
@@ -44,9 +45,13 @@ class Judge:
 
     def note_checked(self, mutations: Sequence[Mutation]) -> None:
         """These survivors need no other check on the plain path until something is edited."""
+        self.save_reads()
         for mutation in mutations:
             self.judged[mutation.id].is_checked = True
             self._cache.keep(mutation, self._contenders(mutation), self.judged[mutation.id])
+
+    def save_reads(self) -> None:
+        self._reads.save(self._trial.workers.workers[0].launcher.outside.read)
 
     def _contenders(self, mutation: Mutation) -> list[RecordedProperty]:
         unmutated = self._trial.unmutated
@@ -72,6 +77,7 @@ class Judge:
         except BrokeImport as error:
             output = str(error).replace(f"{self._trial.plan.root}{os.sep}", "")
             judgement = Judgement(broke_import=output, depends_on_all=True)
+        self.save_reads()
         self._cache.keep(mutation, contenders, judgement)
         return judgement
 

@@ -17,6 +17,7 @@ from mutator.progress import Progress
 from .assemble import assemble, unjudged
 from .cache.cells import Cache
 from .cache.fingerprints import Inputs, Watched
+from .cache.reads import Reads
 from .check_survivors import function_of, misjudged
 from .control import control
 from .isolate import record_in_private
@@ -31,6 +32,7 @@ from .select import Changes, affected
 from .sites import Sites
 from .started import StartedTrial
 
+_SWITCH_SECONDS = 0.0002  # a test that opens a file waits for the guard's thread
 _RECURSION_LIMIT = 10_000  # `ast` and `compile` recurse over sources that nest 1,000 deep
 
 
@@ -92,6 +94,7 @@ class Trial:
     def run(self, selection: Selection, store: Store) -> Ended:
         plan, inputs = self.plan, Inputs(self.plan)
         version = digest(selection, plan.request)
+        reads = Reads(store, inputs)
         last = store.get("finished", "", version, _Finished)
         if last and last.inputs == inputs.everything(last.watched):
             self.progress.say(
@@ -106,7 +109,7 @@ class Trial:
             watched = Watched.of(plan, trial.unmutated)
             everything = inputs.everything(watched)
             mutations, shard = _select(trial, selection, inputs, watched)
-            judge = Judge(trial, Cache(store, inputs, watched, trial.sites, trial.unmutated))
+            judge = Judge(trial, Cache(store, inputs, watched, trial.sites, trial.unmutated), reads)
             judge.judge(mutations)
             _check_survivors(trial, judge, mutations)
         except (Stopped, KeyboardInterrupt) as stop:
@@ -123,6 +126,7 @@ class Trial:
         # What failed may have failed for a reason that no digest sees, so it is tried again.
         unsteady = any(prop.unusable not in (None, "skipped") for prop in matrix.properties)
         if not unsteady and all(cell.outcome != "flaky" for cell in matrix.cells):
+            judge.save_reads()
             store.put("finished", "", version, _Finished(watched, everything, matrix))
         return Ended(matrix)
 
@@ -130,6 +134,7 @@ class Trial:
 @contextmanager
 def open_trial(plan: Plan, progress: Progress) -> Iterator[Trial]:
     sys.setrecursionlimit(max(sys.getrecursionlimit(), _RECURSION_LIMIT))
+    sys.setswitchinterval(_SWITCH_SECONDS)
     with ExitStack() as stack:
         yield Trial(plan, progress, stack)
 

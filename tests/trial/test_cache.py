@@ -329,3 +329,28 @@ def test_hypothesis_cells_last_until_an_edited_string_changes_their_examples(pro
     assert cells_run(words.run()) == 1
     words.edit("words.py", "Hello", "Howdy")  # Hypothesis draws from the literals of local modules
     assert words.rerun().outcomes("mute") == {"test_greet": "killed"}
+
+
+@pytest.mark.parametrize(
+    ("reads", "mutant"),
+    [
+        ("int(subprocess.check_output(['cat', os.environ['FILE']]))", "n"),
+        ("1", "int(open(__import__('os').environ['FILE']).read())"),
+    ],
+    ids=["a subprocess", "only the mutant"],
+)
+def test_an_outside_file_counts_whoever_reads_it(project, reads, mutant):
+    test = f"import os, subprocess, calc\ndef test_size(): assert calc.size({reads}) >= 0"
+    project.env["FILE"] = str(project.root.parent / "n")
+    project.write({"calc.py": "def size(n):\n    return abs(n)\n", "test_it.py": test, "../n": "1"})
+    project.name_mutants("calc.py", signed=("abs(n)", mutant))
+    assert project.run_named().mutant("signed")["status"] == "survived"
+    assert cells_run(project.run_named()) == 0
+    assert project.write({"../n": "-1"}).run_named().mutant("signed")["status"] == "killed"
+
+
+def test_a_class_body_that_changes_what_other_tests_see_counts(shop):
+    shop.append(
+        "test_shop.py", "\nclass TestNothing:\n    helper.N = 1\n    def test_it(self): pass\n"
+    )
+    assert shop.run().outcomes("silent")["test_inputs"] == "killed"

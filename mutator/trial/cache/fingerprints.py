@@ -6,7 +6,7 @@ import re
 import site
 import sys
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -25,6 +25,12 @@ from mutator.wire.probes import Function, has_docstring, parse_source, top_level
 _READ_BY_LIBC_OR_PYTHON = re.compile(r"PYTHON(?!DONTWRITE|UNBUFFERED).*|LC_.*|LANG|TZ|LD_.*")
 _VOLATILE = {"_", "OLDPWD", "PWD", "SHLVL", "COLUMNS", "LINES", "PYTEST_CURRENT_TEST"}
 _START_OF_A_MATRIX = re.compile(rb'\{\s*"format":\s*\d+,\s*"seed"')
+_HARMLESS_CALL = re.compile(
+    r"(pytest|unittest|mock|hypothesis|strategies|st|gen)\.[\w.]+(\(.*\)\.\w+)?"
+    r"|given|example|seed|settings|for_all|patch(\.\w+)?|(static|class)method|property"
+    r"|bytes|dict|float|frozenset|int|len|list|range|set|sorted|str|tuple|zip|TestCase|object",
+    re.DOTALL,
+)
 _MOST_BYTES_READ = 64 << 20
 _HARNESS = f"{Path(__file__).resolve().parents[2]}{os.sep}"
 _STANDARD_LIBRARY = f"{Path(os.__file__).resolve().parent}{os.sep}"
@@ -43,7 +49,7 @@ class Watched(Struct, frozen=True):
         private = (file for usage in usages for file in usage.files | usage.modules)
         read = {file.removeprefix(unmutated.mirror) for file in private}
         names = (
-            path.removeprefix(inside).replace(os.sep, "/") for path in filter(_may_be_edited, read)
+            path.removeprefix(inside).replace(os.sep, "/") for path in filter(may_be_edited, read)
         )
         variables = {name for usage in usages for name in usage.variables}
         return Watched(
@@ -162,7 +168,7 @@ def top_level_name(item: Item) -> str:
     return item.id.partition("::")[2].partition("[")[0].partition("::")[0]
 
 
-def _may_be_edited(file: str) -> bool:
+def may_be_edited(file: str) -> bool:
     """False for Mutator, Python and compiled libraries, which are known by their versions."""
     if file.startswith(_HARNESS):
         return False
@@ -190,16 +196,40 @@ def _skeleton(source: str) -> str:
 
 def _split(source: bytes, test_names: Collection[str]) -> FileOfTests:
     mentions = Counter(re.findall(r"\w+", source.decode(errors="replace")))
-    shared, common, tests = [], [], {}
+    shared, common, tests = list[str](), list[str](), {}
     for statement in parse_source(source).body:
         name, dump = getattr(statement, "name", ""), ast.dump(statement)
         if name in test_names:
             tests[name] = digest(dump)
+            shared += map(ast.dump, filter(_may_have_effects, _run_at_import(statement)))
         elif not _only_binds_names(statement):
             shared.append(dump)
         if name not in test_names or mentions[name] > 1:  # another test may call it, or inherit
             common.append(dump)
     return FileOfTests(digest(shared) if shared else "", digest(common), tests)
+
+
+def _run_at_import(test: ast.stmt) -> Iterator[ast.AST]:
+    """The parts of a test function or class that run when it is defined."""
+    yield from getattr(test, "decorator_list", ())
+    if isinstance(test, ast.ClassDef):
+        yield from (*test.bases, *test.keywords)
+        for statement in test.body:
+            yield from _run_at_import(statement)
+    else:
+        yield test.args if isinstance(test, Function) else test
+
+
+def _may_have_effects(part: ast.AST) -> bool:
+    """Whether it calls more than marks, generators and builtins, or assigns to another object."""
+    nodes = list(ast.walk(part))
+    # A bare name among the decorators is called too.
+    called = [node.func for node in nodes if isinstance(node, ast.Call)]
+    called += [part] if isinstance(part, ast.Name | ast.Attribute) else []
+    return any(not _HARMLESS_CALL.fullmatch(ast.unparse(each)) for each in called) or any(
+        isinstance(node, ast.Attribute | ast.Subscript) and not isinstance(node.ctx, ast.Load)
+        for node in nodes
+    )
 
 
 def _only_binds_names(statement: ast.stmt) -> bool:

@@ -1,4 +1,4 @@
-"""Has Linux hold each system call that could change a file, until the guard has allowed it.
+"""Has Linux hold each system call that opens or changes a file, until the guard has allowed it.
 
 This is seccomp's user notification. It needs no privileges, and covers C code and every program
 that a test starts. Unlike Landlock it also says which path was wanted, so that a stopped write is
@@ -20,7 +20,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import NamedTuple, TypeVar
 
-from mutator.wire.actions import WRITE_FLAGS, Action, Bind, Change, Spawn, Write, opening
+from mutator.wire.actions import Action, Bind, Change, Spawn, Write, opening
 
 from .rules import UNKNOWN_PATH
 
@@ -98,7 +98,7 @@ _ALLOW, _NOTIFY, _FAIL = 0x7FFF0000, 0x7FC00000, 0x00050000
 _RECEIVE, _SEND = 0xC0502100, 0xC0182101
 _NOTICE, _RESPONSE = struct.Struct("QIIiIQ6Q"), struct.Struct("QqiI")
 _NO_NEW_PRIVILEGES, _SET_FILTER, _NEW_LISTENER, _GO_ON = 38, 1, 8, 1
-_CURRENT_FOLDER, _NO_FOLLOW, _UNNAMED_FILE = -100, 0x100, 0o20000000
+_CURRENT_FOLDER, _NO_FOLLOW = -100, 0x100
 _OWN_FILES = re.compile(r"^/(?:proc/(?:thread-)?self|dev(?=/fd/))")
 
 
@@ -149,14 +149,17 @@ def _actions(pid: int, name: str, arguments: list[int]) -> list[Action]:
     if name == "execve":
         return [Spawn()]
     try:
-        return list(_binding(pid, arguments) if name == "bind" else _writes(pid, name, arguments))
+        return list(
+            _binding(pid, arguments) if name == "bind" else _file_actions(pid, name, arguments)
+        )
     except PermissionError:  # the process is another user's, or no longer our descendant
-        return [Write("write", UNKNOWN_PATH)]
+        flags = _CALLS[name].flags
+        return [opening(UNKNOWN_PATH, os.O_WRONLY if flags is None else arguments[flags])]
     except (OSError, OverflowError):  # the process is gone, or the call will fail by itself
         return []
 
 
-def _writes(pid: int, name: str, arguments: list[int]) -> Iterator[Write]:
+def _file_actions(pid: int, name: str, arguments: list[int]) -> Iterator[Action]:
     call = _CALLS[name]
     for where in call.paths:
         address = 0 if where.name is None else arguments[where.name]
@@ -166,7 +169,7 @@ def _writes(pid: int, name: str, arguments: list[int]) -> Iterator[Write]:
         if call.flags is None:
             keeps_link = name in _NO_FOLLOW_FLAGS and arguments[_NO_FOLLOW_FLAGS[name]] & _NO_FOLLOW
             yield Write(where.change, path, where.follows and not keeps_link)
-        elif not arguments[call.flags] & _UNNAMED_FILE:
+        else:
             yield opening(path, arguments[call.flags])
 
 
@@ -216,8 +219,9 @@ def _install_filter() -> int:
     for call in _CALLS.values():
         if (number := call.numbers[column]) is not None:
             answer = [(_RETURN, 0, 0, _NOTIFY)]
-            if call.flags is not None:  # an `open` only to read goes straight through
-                test = [(_LOAD, 0, 0, 16 + 8 * call.flags), (_IF_ANY_BIT, 0, 1, WRITE_FLAGS)]
+            if call.flags is not None:  # opening a folder or an unnamed file goes straight through
+                no_file = os.O_DIRECTORY | os.O_PATH
+                test = [(_LOAD, 0, 0, 16 + 8 * call.flags), (_IF_ANY_BIT, 1, 0, no_file)]
                 answer = [*test, *answer, (_RETURN, 0, 0, _ALLOW)]
             steps += [(_IF_EQUAL, 0, len(answer), number), *answer]
     steps.append((_RETURN, 0, 0, _ALLOW))

@@ -1,19 +1,29 @@
 """Decides which writes may go ahead, and notes what a process has done."""
 
 import os
+import site
 import stat
 import threading
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from queue import SimpleQueue
 
 from mutator.trial.copies.contents import Extent, is_within, with_parents
 from mutator.trial.copies.private_copy import PrivateCopy
 from mutator.trial.copies.snapshots import is_bytecode
-from mutator.wire.actions import Action, Bind, Spawn, Write
+from mutator.wire.actions import Action, Bind, Read, Spawn, Write
 from mutator.wire.shared_memory import STOPPED_WRITES, TEMPORARY_WRITES, WRITES, SharedMemory
 
 from .journal import Journal
 
+# The cache knows Python and its packages by their versions.
+_UNCHANGING = (
+    *("/dev/", "/proc/", "/sys/"),
+    *(
+        os.path.realpath(folder) + os.sep
+        for folder in (*site.getsitepackages(), os.path.dirname(os.__file__))
+    ),
+)
 UNKNOWN_PATH = "<a path that the kernel would not show>"
 
 
@@ -24,6 +34,7 @@ class Outside:
     extent: Extent = field(default_factory=Extent)
     shared: set[str] = field(default_factory=set)  # they change these, and no copy can stand in
     logs: set[str] = field(default_factory=set)  # they only add to the end of these
+    read: SimpleQueue[str] = field(default_factory=SimpleQueue)  # by any process, for the cache
     teardown_seconds: float = 0.0  # the longest that an unmutated process took to end
     turn: threading.RLock = field(default_factory=threading.RLock)  # to use a shared path or port
 
@@ -45,6 +56,7 @@ class Guard:
         self.in_tests = False  # as against the start and the end of pytest's session
         self._kept: set[str] = set()
         self._taken: set[str] = set()
+        self._read: set[str] = set()
         self.sees_subprocesses = True
         self.activity = Activity()
         self.journal = Journal(home)
@@ -91,6 +103,10 @@ class Guard:
                         self._note_private_write(project=True, temporary=True)
                 case Bind(port):
                     self.activity.shared.add(f"port {port}")
+                case Read(path):
+                    if not path.startswith(_UNCHANGING) and path not in self._read:
+                        self._read.add(path)
+                        self._note_read(os.path.realpath(path))
                 case Write():
                     path = _resolved(action)
                     if not self._allows_write(action, path):
@@ -146,6 +162,17 @@ class Guard:
             if not (write.change == "touch" and kind == stat.S_IFDIR):
                 self.journal.note(path)
         return allowed
+
+    def _note_read(self, path: str) -> None:
+        """Remember a file of the user's. What the tests have made themselves is none."""
+        if is_within(path, self._copy.mirror):
+            real = path.removeprefix(self._copy.mirror)
+            is_users = os.path.lexists(real) or not os.path.lexists(path)
+        else:
+            real = path
+            is_users = not is_within(path, self._scratch) and not self.journal.has_made(path)
+        if is_users and not real.startswith(_UNCHANGING) and "__pycache__" not in real:
+            self._outside.read.put(real)
 
     def _note_private_write(self, *, project: bool, temporary: bool) -> None:
         self._copy.forget(project=project, temporary=temporary)

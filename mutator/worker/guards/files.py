@@ -13,7 +13,7 @@ from os import fsdecode, getcwd
 from os.path import islink
 from typing import Any
 
-from mutator.wire.actions import WRITE_FLAGS, Action, Bind, Change, Spawn, Write, opening
+from mutator.wire.actions import Action, Bind, Change, Read, Spawn, Write, opening
 from mutator.wire.messages import Setup
 
 SPAWN_EVENTS = frozenset({"os.exec", "os.posix_spawn", "os.spawn", "os.system", "subprocess.Popen"})
@@ -36,6 +36,7 @@ def ask_before_writes(setup: Setup) -> None:
 class _Questions:
     def __init__(self, address: str, mirror: str) -> None:
         self._address, self._mirror = address, mirror
+        self._read: set[str] = set()
 
     def for_all_writes(self) -> dict[str, Callable[..., None]]:
         """A handler for each audit event."""
@@ -58,8 +59,14 @@ class _Questions:
         }
 
     def open(self, path: Any, flags: int, folder: int | None) -> None:
-        if flags & WRITE_FLAGS and not isinstance(path, int):
-            self._ask(opening(_located(path, folder), flags))
+        if isinstance(path, int):
+            return
+        action = opening(_located(path, folder), flags)
+        if isinstance(action, Read):
+            if action.path in self._read or action.path.endswith(".pyc"):
+                return
+            self._read.add(action.path)
+        self._ask(action)
 
     def remove_tree(self, path: Any, folder: int | None = None) -> None:
         """`shutil.rmtree` refuses a link, such as the one that stands for a large folder."""
