@@ -273,15 +273,101 @@ def test_only_the_seed_decides_the_examples(project):
     assert still_pinned == pinned
 
 
+STRICT = """
+import sys, traceback
+from hypothesis import HealthCheck, given, settings, strategies as st
+from hypothesis.database import InMemoryExampleDatabase
+from hypothesis.stateful import RuleBasedStateMachine, rule
+import lib
+
+def strict():
+    database = InMemoryExampleDatabase()
+    return settings(database=database, deadline=50, derandomize=False, suppress_health_check=[])
+
+def check_settings():
+    assert lib.clamp(1) == 1
+    callers = (frame.f_locals.get("self") for frame, _ in traceback.walk_stack(sys._getframe()))
+    used = next(c.settings for c in callers if type(c).__name__ == "StateForActualGivenExecution")
+    assert (used.database, used.deadline) == (None, None)
+    assert set(used.suppress_health_check) == set(HealthCheck)
+
+def test_strict_inner():
+    @strict()
+    @given(st.booleans())
+    def inner(x): check_settings()
+    inner()
+
+class Strict(RuleBasedStateMachine):
+    @rule()
+    def look(self): check_settings()
+
+TestStrict = Strict.TestCase
+TestStrict.settings = settings(strict(), max_examples=3, stateful_step_count=2)
+"""
+
+BUNDLES = """
+from hypothesis import example, given, settings, strategies as st
+from hypothesis.stateful import Bundle, RuleBasedStateMachine, rule
+import lib
+
+@example(0).xfail(raises=ZeroDivisionError)
+@given(st.integers(1, 9))
+def test_expects_a_failure(x): assert 9 // lib.clamp(x)
+
+class Numbers(RuleBasedStateMachine):
+    kept = Bundle("kept")
+
+    @rule(target=kept, x=st.integers(0, 1000))
+    def keep(self, x): return x
+
+    @rule(x=kept, data=st.data())
+    def check(self, x, data): assert lib.clamp(x) + data.draw(st.just(0)) == x
+
+TestNumbers = Numbers.TestCase
+TestNumbers.settings = settings(max_examples=20, stateful_step_count=8)
+"""
+
+
 @pytest.fixture(scope="module")
 def unknown(module_project, tmp_path_factory):
     """As if a new release had renamed one of the internals that the adapter needs."""
     project = type(module_project)(tmp_path_factory.mktemp("unknown"))
-    renamed = "\nimport hypothesis.database\ndel hypothesis.database.choices_from_bytes\n"
+    renamed = "\nimport hypothesis\nvars(hypothesis.database).pop('choices_from_bytes', None)\n"
     project.write({"lib.py": SOURCE, "test_lib.py": TESTS, "conftest.py": CONFTEST + renamed})
+    project.write({"test_strict.py": STRICT, "test_bundles.py": BUNDLES})
     project.name_mutants("lib.py", low=LOW, stuck=STUCK, picky=("x >= 0", "False"))
     chosen = ["test_function", "test_method", "test_async", "test_inner", "test_assumes", "runTest"]
+    chosen += ["test_strict_inner", "test_expects_a_failure"]
     return project.run_named(*(f"--property={name}" for name in chosen), *PLUGINS)
+
+
+def test_a_run_says_once_that_an_unknown_hypothesis_runs_tests_whole(unknown):
+    assert " ".join(unknown.err.split()).count("each of its tests runs whole") == 1, unknown
+    assert "runs whole" not in unknown.out
+
+
+def test_a_known_hypothesis_gets_no_notice(ran):
+    assert "runs whole" not in " ".join(ran.err.split())
+
+
+@pytest.mark.parametrize("name", ["test_strict_inner", "TestStrict::runTest"])
+def test_an_unknown_hypothesis_has_no_database_deadline_or_health_check(unknown, name):
+    assert unknown.prop(name)["unusable"] is None, unknown.prop(name)["output"]
+    assert unknown.outcomes("low")[name] == "passed"
+
+
+def test_an_unknown_hypothesis_shows_a_state_machines_shortest_run(unknown):
+    steps = unknown.cell("stuck", "TestMachine::runTest")["counterexample"]["steps"].splitlines()
+    assert (steps[0], steps[-1]) == ("state = Machine()", "state.teardown()")
+    assert steps.count("state.bump()") == 3
+
+
+def test_an_unknown_hypothesis_shows_a_machines_bundles_and_draws(unknown):
+    steps = unknown.cell("low", "TestNumbers::runTest")["counterexample"]["steps"].splitlines()
+    name, _, call = steps[1].partition(" = ")
+    assert call == "state.keep(x=31)"
+    assert steps[3].startswith("state.check(") and f"x={name}" in steps[3]
+    assert [steps[2], *steps[4:]] == ["Draw 1: 0", "state.teardown()"]
 
 
 @pytest.mark.parametrize(

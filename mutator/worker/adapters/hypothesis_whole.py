@@ -5,6 +5,7 @@ It is seeded, and has no database, deadline or health check.
 
 import functools
 import inspect
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -17,6 +18,8 @@ from mutator.wire.text import storable
 from mutator.worker.context import Project
 from mutator.worker.examples.as_python import LONGEST, expressions
 
+_STEPS = re.compile(r"^state = .*^state\.teardown\(\)$", re.MULTILINE | re.DOTALL)
+
 
 class WholeTests:
     def __init__(self, project: Project, items: list[pytest.Item]) -> None:
@@ -26,7 +29,7 @@ class WholeTests:
             "odds. Version 6.140 or newer is needed."
         )
         self._clock = project.clock
-        self._failing: dict[str, str] = {}
+        self._failing: tuple[BaseException | None, dict[str, str]] = None, {}
         # As `--hypothesis-seed` does. It covers state machines and inner functions too.
         vars(hypothesis.core)["global_force_seed"] = project.setup.seed
         _override_all_settings(project.setup.runs)
@@ -37,11 +40,14 @@ class WholeTests:
                 test.hypothesis.inner_test = self._noting_failures(test.hypothesis.inner_test, item)
 
     def take_failing_example(self, errors: tuple[BaseException, ...]) -> dict[str, str]:
-        """The last arguments that failed, or else a state machine's steps as the error has them."""
-        failing, self._failing = self._failing, {}
-        notes = "\n".join(note for error in errors for note in getattr(error, "__notes__", ()))
-        steps = [line for line in notes.splitlines() if "state." in line or "state = " in line]
-        return failing or ({"steps": storable("\n".join(steps), LONGEST)} if steps else {})
+        """The arguments that raised one of these errors, or else a state machine's steps."""
+        (raised, arguments), self._failing = self._failing, (None, {})
+        # A test that passes may have raised too, as on an example that is expected to fail.
+        if any(error is raised for error in errors):
+            return arguments
+        notes = [note for error in errors for note in getattr(error, "__notes__", ())]
+        steps = _STEPS.search("\n".join(notes))
+        return {"steps": storable(steps[0], LONGEST)} if steps else {}
 
     def _begin_a_step_with_each_machine(self) -> None:
         start = RuleBasedStateMachine.__init__
@@ -62,8 +68,8 @@ class WholeTests:
                 yield
             except hypothesis.errors.UnsatisfiedAssumption:
                 raise
-            except BaseException:
-                self._failing = written
+            except BaseException as error:
+                self._failing = error, written
                 raise
 
         def call(*args: Any, **kwargs: Any) -> Any:
