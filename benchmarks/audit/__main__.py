@@ -1,12 +1,12 @@
 """Checks a sample of a finished matrix against plain pytest. It exits with 1 on a disagreement.
 
-python -m benchmarks.audit PROJECT_DIR [--sample 100] [--reference] [--controls 20]
+python -m benchmarks.audit PROJECT_DIR [--sample 100] [--statuses-only] [--reference] [--controls N]
 """
 
 import random
 import sys
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -16,11 +16,14 @@ from mutator.errors import UsageError
 from mutator.matrix import Mutant, load
 
 from ..measuring import say
-from .cells import Auditor
+from .cells import audit_cells
 from .controls import run_controls
 from .findings import DISAGREEMENTS, Finding, print_findings
+from .original import Original
+from .plain import DoesNotApply
 from .project import WORKERS, Project
 from .reference import compare_with_reference
+from .statuses import audit_status, writes_outside
 
 _PATH = click.Path(exists=True, path_type=Path)
 
@@ -36,12 +39,28 @@ def draw_sample(mutants: Sequence[Mutant], size: int, seed: int) -> list[Mutant]
     return sorted(random.Random(seed).sample(mutants, len(mutants)), key=turn)[:size]
 
 
-def compare_with_pytest(project: Project, sample: Sequence[Mutant]) -> Iterator[Finding]:
-    auditor = Auditor(project)
+def compare_with_pytest(
+    project: Project, sample: Sequence[Mutant], *, statuses_only: bool
+) -> dict[str, list[Finding]]:
+    original = Original(project)
+
+    def audit(mutant: Mutant) -> tuple[Finding, list[Finding]]:
+        if writes_outside(mutant):
+            return Finding("not checked", mutant.id, "", "Mutator had to stop a write"), []
+        try:
+            status = audit_status(project, original, mutant, stop_at_failure=statuses_only)
+        except DoesNotApply as error:
+            return Finding("differs", mutant.id, "", f"its diff does not apply: {error}"), []
+        return status, [] if statuses_only else list(audit_cells(project, original, mutant))
+
+    statuses: list[Finding] = []
+    cells: list[Finding] = []
     with ThreadPoolExecutor(WORKERS) as pool:
-        for number, findings in enumerate(pool.map(auditor.audit, sample), start=1):
-            say(f"{number}/{len(sample)} {sample[number - 1].id}")
-            yield from findings
+        for number, (status, findings) in enumerate(pool.map(audit, sample), start=1):
+            say(f"{number}/{len(sample)} {status.mutant}: {status.kind}")
+            statuses.append(status)
+            cells += findings
+    return {"statuses": statuses} | ({"cells": cells} if cells else {})
 
 
 @click.command(help=__doc__)
@@ -51,6 +70,7 @@ def compare_with_pytest(project: Project, sample: Sequence[Mutant]) -> Iterator[
 @click.option("--seed", default=0, help="Of the sample.")
 @click.option("--mutant", "ids", multiple=True, help="Sample from these ids only. Repeatable.")
 @click.option("--python", type=_PATH, default=sys.executable, help="With Mutator and pytest.")
+@click.option("--statuses-only", is_flag=True, help="Check no cells, and stop at a first failure.")
 @click.option("--reference", is_flag=True, help="Also compare with `mutator run --reference`.")
 @click.option("--controls", type=click.IntRange(0), default=0, help="Also run this many controls.")
 def main(
@@ -60,6 +80,7 @@ def main(
     seed: int,
     ids: tuple[str, ...],
     python: Path,
+    statuses_only: bool,
     reference: bool,
     controls: int,
 ) -> None:
@@ -72,7 +93,7 @@ def main(
     sample = draw_sample(judged, size, seed)
     checks: dict[str, list[Finding]] = {}
     if sample:
-        checks["plain pytest"] = list(compare_with_pytest(project, sample))
+        checks |= compare_with_pytest(project, sample, statuses_only=statuses_only)
     if sample and reference:
         say("Running the sample with --reference")
         checks["--reference"] = list(compare_with_reference(project, sample))

@@ -1,4 +1,4 @@
-"""A pytest plugin that runs chosen tests on given examples, and logs how each one ends.
+"""A pytest plugin that runs tests on given examples, and logs how each one ends.
 
 It shares no code with Mutator's trial. Hypothesis's own engine runs the Hypothesis tests.
 """
@@ -19,9 +19,11 @@ from typing import Any
 import pytest
 
 # By node id: the CPU seconds allowed, a counterexample if any, and the recorded examples.
-_JOBS: dict[str, tuple[float, dict[str, str], list[bytes]]] = pickle.loads(
-    Path(os.environ["AUDIT_JOBS"]).read_bytes()
-)
+_JOBS: dict[str, tuple[float, dict[str, str], list[bytes]]]
+_SUITE: dict[str, Any]  # the fields of a `Suite`, or empty to run only the tests with a job
+_DONE: set[str]  # the tests that an earlier process has run
+_JOBS, _SUITE, _DONE = pickle.loads(Path(os.environ["AUDIT_JOBS"]).read_bytes())
+_UNCOLLECTED: list[str] = []
 _LOG = os.open(os.environ["AUDIT_LOG"], os.O_WRONLY | os.O_APPEND | os.O_CREAT)
 _COLLECTION_SECONDS = 30
 _MEMORY = 2 << 30
@@ -31,6 +33,14 @@ _BASIS = pytest.StashKey[str]()
 
 def _log(event: str, test: str = "", **details: object) -> None:
     os.write(_LOG, json.dumps({"event": event, "test": test, **details}).encode() + b"\n")
+
+
+def _job(item: pytest.Item) -> tuple[float, dict[str, str], list[bytes]]:
+    return _JOBS.get(item.nodeid) or (_SUITE["seconds"], {}, [])
+
+
+def _ends_the_run(failed: str) -> bool:
+    return bool(_SUITE) and _SUITE["stops_at_failure"] and failed not in _SUITE["ignored"]
 
 
 def _allow(seconds: float) -> None:
@@ -45,24 +55,28 @@ _allow(_COLLECTION_SECONDS)
 
 def pytest_collectreport(report: pytest.CollectReport) -> None:
     if report.failed:
-        _log("collection error", report.nodeid)
+        _UNCOLLECTED.append(report.nodeid or ".")
 
 
 @pytest.hookimpl(trylast=True)
 def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
-    items[:] = [item for item in items if item.nodeid in _JOBS]
-    _log("collected")
+    items[:] = [i for i in items if (_SUITE or i.nodeid in _JOBS) and i.nodeid not in _DONE]
+    if any(map(_ends_the_run, _UNCOLLECTED)):
+        items.clear()
+    _log("collected", errors=_UNCOLLECTED)
 
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_protocol(item: pytest.Item) -> Generator[None, Any, Any]:
     _log("started", item.nodeid)
     began = time.process_time()
-    _allow(_JOBS[item.nodeid][0])
+    _allow(_job(item)[0])
     result = yield
     _allow(_COLLECTION_SECONDS)
     ending, basis = item.stash.get(_ENDING, "passed"), item.stash.get(_BASIS, "outcome")
     _log("ended", item.nodeid, ending=ending, basis=basis, seconds=time.process_time() - began)
+    if ending in ("failed", "raised") and _ends_the_run(item.nodeid):
+        item.session.shouldfail = "stopping at the first failure"
     return result
 
 
@@ -72,10 +86,13 @@ def pytest_runtest_makereport(
 ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
     _allow(_COLLECTION_SECONDS)  # a long traceback is slow to write, and no hang
     report = yield
-    _allow(_JOBS[item.nodeid][0])
-    if not report.passed:
+    _allow(_job(item)[0])
+    if hasattr(report, "wasxfail") or str(report.longrepr).startswith("[XPASS(strict)]"):
+        item.stash[_ENDING] = "xfail"
+    elif not report.passed:
         error = call.excinfo.value if call.excinfo else AssertionError()
-        item.stash.setdefault(_ENDING, "skipped" if report.skipped else _ending(error))
+        if item.stash.get(_ENDING, "skipped") == "skipped":  # a failure outweighs a skip
+            item.stash[_ENDING] = "skipped" if report.skipped else _ending(error)
     return report
 
 
@@ -89,7 +106,7 @@ def _ending(error: BaseException) -> str:
 
 @pytest.hookimpl(wrapper=True, tryfirst=True)
 def pytest_runtest_call(item: pytest.Item) -> Generator[None]:
-    _, counterexample, examples = _JOBS[item.nodeid]
+    _, counterexample, examples = _job(item)
     test: Any = getattr(item, "function", None)
     with pytest.MonkeyPatch.context() as patch:
         if examples:
