@@ -1,8 +1,10 @@
 """Makes the private copies private enough, by recording until the tests keep inside them."""
 
 import os
+import re
 import site
 import sys
+from functools import partial
 from pathlib import Path
 
 from mutator.errors import UntrustedError
@@ -10,40 +12,71 @@ from mutator.progress import Progress
 
 from .control import control_in_reverse
 from .copies.contents import is_within
+from .copies.private_copy import PrivateCopy
+from .guard.rules import Outside
 from .plan import Plan
 from .processes.batches import WriteStopped
 from .processes.launcher import Launcher
-from .properties import UnmutatedRun
+from .properties import RecordedProperty, UnmutatedRun
 from .record import Recorder
 from .sites import Sites
 
 _MOST_ATTEMPTS = 30
+_XDIST = re.compile("xdist|workerinput", re.IGNORECASE)
 
 
 def record_in_private(
+    launcher: Launcher, plan: Plan, sites: Sites, progress: Progress
+) -> UnmutatedRun:
+    """Record the tests. If some may be lost to the copy's links or to xdist's name, try without."""
+    outside, record = launcher.outside, partial(_record_inside, launcher, plan, sites, progress)
+    unmutated = record()
+    if _failed(unmutated) and launcher.copy.linked_data:
+        usual, outside.extent = outside.extent, outside.extent._replace(is_generous=True)
+        if len((generous := record()).usable) > len(unmutated.usable):
+            unmutated = generous
+        else:
+            outside.extent = usual
+            unmutated = record()
+    if any(_minds_xdist(prop, plan.root) for prop in unmutated.properties):
+        outside.poses_as_xdist = False
+        if len((alone := record()).usable) > len(unmutated.usable):
+            unmutated, alone.shares_session = alone, True
+        else:
+            outside.poses_as_xdist = True
+            unmutated = record()
+    _check_imports(plan, unmutated)
+    return unmutated
+
+
+def _record_inside(
     launcher: Launcher, plan: Plan, sites: Sites, progress: Progress
 ) -> UnmutatedRun:
     """Record the tests. Each time that they reach out of the copy, take that path in and restart.
 
     A path that they reach all the same is shared: workers take turns at it, and put it back.
     """
-    outside = launcher.outside
+    outside, top = launcher.outside, launcher.copy.top
     for _ in range(_MOST_ATTEMPTS):
-        recorder, written, used = Recorder(launcher, plan, sites, progress), set[str](), set[str]()
+        recorder, used = Recorder(launcher, plan, sites, progress), set[str]()
         with launcher.turn(True, learning=True):
             try:
                 unmutated = recorder.record()
-                used = _real_files_used(unmutated, launcher.copy.top)
-                if outside.extent.widened(used, launcher.copy.top) == outside.extent:
-                    _check_imports(plan, unmutated)
+                used = _real_files_used(unmutated, launcher.copy)
+                written = _logs_that_are_data(outside, unmutated)
+                if not written and outside.extent.widened(used, top) == outside.extent:
                     control_in_reverse(recorder.probed, unmutated, sites, plan)
                     recorder.probed.close()
-                    _note_sharing(launcher, unmutated)
+                    _note_readers_of_shared_files(outside, unmutated)
                     return unmutated
             except WriteStopped as stop:
                 written = stop.paths
             launcher.reset()
-        wider = outside.extent.widened(written | used, launcher.copy.top)
+        for path in written & outside.logs.keys():  # what was added to it is taken back
+            if _has_grown(outside, path):
+                os.truncate(path, outside.logs[path])
+            del outside.logs[path]
+        wider = outside.extent.widened(written | used, top)
         if wider == outside.extent:
             outside.shared |= written
         outside.extent = wider
@@ -53,33 +86,55 @@ def record_in_private(
     )
 
 
-def _real_files_used(unmutated: UnmutatedRun, top: str) -> set[str]:
-    """The user's own files, not the copy's, that were imported or may have failed a test."""
-    failed = (prop.usage for prop in unmutated.properties if prop.unusable not in (None, "skipped"))
-    failed_to_collect = [unmutated.collected.usage] * bool(unmutated.collected.errors)
+def _failed(unmutated: UnmutatedRun) -> list[RecordedProperty]:
+    return [prop for prop in unmutated.properties if prop.unusable not in (None, "skipped")]
+
+
+def _minds_xdist(prop: RecordedProperty, root: Path) -> bool:
+    """Whether a test that does not pass may be turning down a worker of xdist's."""
+    file = root / prop.item.file
+    if not prop.unusable or not file.is_file():
+        return False
+    return bool(_XDIST.search(f"{prop.output} {file.read_text(errors='replace')}"))
+
+
+def _real_files_used(unmutated: UnmutatedRun, copy: PrivateCopy) -> set[str]:
+    """The user's own files, not the copy's, that were imported or may have failed a test.
+
+    With them come the linked folders that a walk has passed, since it would not enter them.
+    """
+    failed = [prop.usage for prop in _failed(unmutated)]
+    failed += [unmutated.collected.usage] * bool(unmutated.collected.errors)
     used = {file for usage in unmutated.usages for file in usage.modules}
-    used.update(file for usage in (*failed, *failed_to_collect) for file in usage.files)
+    used.update(file for usage in failed for file in usage.files)
+    listed = {
+        folder.removeprefix(copy.mirror) for usage in unmutated.usages for folder in usage.folders
+    }
+    used.update(p for p in copy.linked_data if os.path.dirname(p) in listed and os.path.isdir(p))
     harness = str(Path(__file__).parents[1])
     installed = (sys.prefix, sys.base_prefix, site.getusersitepackages(), harness)
-    elsewhere = [
-        folder for folder in map(os.path.realpath, installed) if not is_within(top, folder)
-    ]
+    elsewhere = [each for each in map(os.path.realpath, installed) if not is_within(copy.top, each)]
     return {
         file
         for file in used
-        if is_within(file, top) and not any(is_within(file, folder) for folder in elsewhere)
+        if is_within(file, copy.top) and not any(is_within(file, folder) for folder in elsewhere)
     }
 
 
-def _note_sharing(launcher: Launcher, unmutated: UnmutatedRun) -> None:
-    """A test that only reads a shared file must wait its turn too. A log that is read is no log."""
-    outside = launcher.outside
+def _logs_that_are_data(outside: Outside, unmutated: UnmutatedRun) -> set[str]:
+    """A file that the tests read, or open and add nothing to, is no log."""
     read = frozenset[str]().union(*(usage.files for usage in unmutated.usages))
-    outside.shared |= outside.logs & read
+    return {path for path in outside.logs if path in read or not _has_grown(outside, path)}
+
+
+def _has_grown(outside: Outside, log: str) -> bool:
+    return os.path.exists(log) and os.path.getsize(log) > outside.logs[log]
+
+
+def _note_readers_of_shared_files(outside: Outside, unmutated: UnmutatedRun) -> None:
+    """A test that only reads such a file must wait its turn too."""
     for prop in unmutated.properties:
         prop.exclusive |= not outside.shared.isdisjoint(prop.usage.files)
-    if not outside.logs.isdisjoint(read):  # who adds to it is not known
-        unmutated.shares_session = True
     unmutated.shares_session |= not outside.shared.isdisjoint(unmutated.collected.usage.files)
 
 

@@ -82,9 +82,7 @@ class Trial:
         if unmutated.shares_session:
             launchers.workers[0].keep_turn()
             if plan.jobs > 1:
-                progress.say(
-                    "pytest's session uses a file or port outside the project: one worker."
-                )
+                progress.say("These tests cannot run side by side, so there is only one worker.")
         chosen = launchers.workers[: 1 if unmutated.shares_session else None]
         workers = launchers.of([Programs(launcher, plan, sites, unmutated) for launcher in chosen])
         control(workers, unmutated)

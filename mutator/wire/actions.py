@@ -29,6 +29,8 @@ class Bind(NamedTuple):
 class Spawn(NamedTuple):
     """Another program is started."""
 
+    pid: int | None = None
+
 
 Action = Write | Read | Bind | Spawn
 

@@ -32,6 +32,7 @@ class UsageNotes:
         self._elsewhere = (*elsewhere, "/proc/", "/sys/", "/dev/")
         self._variables: set[str] = set()
         self._files: set[str] = set()
+        self._folders: set[str] = set()
         self._modules: frozenset[str] = frozenset()
         self._read_sources: set[str] = set()
         self._has_spawned = False
@@ -66,10 +67,11 @@ class UsageNotes:
             frozenset(filter(self._is_input, files)),
             frozenset(map(realpath, modules - self._modules)),
             unprobed,
+            frozenset(self._folders),
             self._has_spawned,
         )
         self._modules, self._has_spawned = modules, False
-        for notes in (self._variables, self._files, self._read_sources):
+        for notes in (self._variables, self._files, self._folders, self._read_sources):
             notes.clear()
         for path in self._sources.paths.values():  # or the next reader would open no file
             linecache.cache.pop(path, None)
@@ -84,6 +86,8 @@ class UsageNotes:
         if event == "open":
             if not arguments[2] & (os.O_WRONLY | os.O_TRUNC):
                 self._note_read(arguments[0], sys._getframe().f_back)
+        elif event in ("os.listdir", "os.scandir"):
+            self._note_listing(arguments[0] or os.curdir, sys._getframe().f_back)
         elif event == "sqlite3.connect":
             self._note_read(arguments[0], None)
         elif event in SPAWN_EVENTS and not self._has_spawned:
@@ -105,6 +109,12 @@ class UsageNotes:
                     caller = caller.f_back
             if not (caller and _module(caller).startswith(_DESCRIBERS)):
                 self._read_sources.add(source)
+
+    def _note_listing(self, path: object, caller: FrameType | None) -> None:
+        """pytest's own walk follows links, and the import system looks only for names."""
+        is_harmless = caller and _module(caller).startswith(("importlib.", *_DESCRIBERS))
+        if isinstance(path, str | bytes | os.PathLike) and not is_harmless:
+            self._folders.add(abspath(os.fsdecode(path)))
 
     def _forget_access_times(self) -> None:
         """A subprocess that reads a source, and so gets no probes, then moves its access time."""

@@ -215,3 +215,28 @@ def test_large_data_is_linked_until_a_test_writes_to_it(project):
     ran = project.run_named()
     assert (ran.status, ran.outcomes("clears")) == (0, {"test_reads": "killed"})
     assert files_in(project.root) == before
+
+
+def test_a_file_that_the_tests_open_and_add_nothing_to_is_no_log(project):
+    library = "def pay(file, dry):\n    if not dry:\n        file.write('paid')\n"
+    tests = "import lib\ndef test_dry(): lib.pay(open({!r}, 'a'), True)"
+    ledger = project.root.parent / "ledger"
+    project.write({"lib.py": library, "test_lib.py": tests.format(str(ledger)), "../ledger": "0"})
+    ran = project.name_mutants("lib.py", always=("not dry", "True")).run_named()
+    assert (ran.outcomes("always"), ledger.read_text()) == ({"test_dry": "passed"}, "0")
+
+
+def test_tests_that_would_notice_the_links_get_copies(project):
+    tests = """
+        import os, pathlib, pytest, lib
+
+        @pytest.mark.parametrize("file", pathlib.Path().rglob("*.case"), ids=str)
+        def test_case(file): assert lib.double(2) == int(file.read_text())
+
+        def test_no_link(): assert not os.path.islink("large.bin")
+    """
+    project.write({"lib.py": "def double(x):\n    return x * 2\n", "test_lib.py": tests})
+    project.write({f"many/{n}": "" for n in range(1001)} | {"many/one.case": "4"})
+    project.write({"large.bin": bytes(2_000_000)})
+    ran = project.name_mutants("lib.py", wrong=("x * 2", "x")).run_named()
+    assert (ran.status, ran.outcomes("wrong")) == (0, {"test_case[many/one.case]": "killed"})

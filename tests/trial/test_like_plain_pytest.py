@@ -308,6 +308,21 @@ SITUATIONS = {
         },
         {("'old'", "'older'"): "survived"},
     ),
+    "a test that turns xdist down, and one that uses pytest's cache": (
+        {
+            "lib.py": "def fee(n):\n    return n * 3\n",
+            "test_it.py": """
+                import os, pytest, lib
+                @pytest.mark.skipif("PYTEST_XDIST_WORKER" in os.environ, reason="serial")
+                def test_fee(): assert lib.fee(2) == 6
+                def test_cache(cache, request):
+                    folder = cache.mkdir("ours")
+                    request.getfixturevalue("tmp_path")
+                    assert folder.exists()
+            """,
+        },
+        {("n * 3", "n * 4"): "killed"},
+    ),
     "a check at the end of the session": (
         {
             "lib.py": "OPEN = []\ndef use():\n    OPEN.append(1)\n    OPEN.clear()\n",

@@ -23,6 +23,7 @@ _LARGEST_FILE = 1 << 20
 _MOST_BYTES = 32 << 20
 _MOST_FILES = 4000
 _MOST_FILES_IN_A_FOLDER = 1000
+_GENEROSITY = 32
 
 _LINKED = {".git", ".hg", ".jj", ".svn", ".nox", ".tox", "node_modules"}
 _LEFT_OUT = {"__pycache__", ".pytest_cache"}
@@ -37,12 +38,13 @@ class Extent(NamedTuple):
 
     paths: frozenset[str] = frozenset()
     rewrites: bool = False  # the project's own absolute path is replaced in its text files
+    is_generous: bool = False  # far more data is copied, since some test minds the links
 
     def widened(self, paths: Iterable[str], top: str) -> "Extent":
         """The next thing to try, now that tests have used these real paths. It may be the same."""
         paths = frozenset(paths)
         is_spelled_out = any(is_within(path, top) for path in paths & self.paths)
-        return Extent(self.paths | paths, self.rewrites or is_spelled_out)
+        return self._replace(paths=self.paths | paths, rewrites=self.rewrites or is_spelled_out)
 
 
 def is_within(path: str, folder: str) -> bool:
@@ -86,6 +88,7 @@ class Contents:
 
     def __init__(self, root: Path, scratch: str) -> None:
         self.root, self.top, self._scratch = str(root), top_of(root), scratch
+        self.linked_data: set[str] = set()  # what some copy has left out only for its size
         self._bytes: dict[str, bytes] = {}
 
     def tree(self, mirror: str, extent: Extent, replaced: Mapping[str, Entry]) -> Entry:
@@ -118,7 +121,8 @@ class _Builder:
         self._needed_in: dict[str, list[str]] = defaultdict(list)
         for path in self._needed:
             self._needed_in[os.path.dirname(path)].append(path)
-        self._bytes_left, self._files_left = _MOST_BYTES, _MOST_FILES
+        self._factor = _GENEROSITY if extent.is_generous else 1
+        self._bytes_left, self._files_left = _MOST_BYTES * self._factor, _MOST_FILES * self._factor
         self._pending: list[tuple[bool, int, str, bool, Entry]] = []
 
     def build(self) -> Entry:
@@ -139,9 +143,11 @@ class _Builder:
         names = {entry.name for entry in listing}
         is_foreign = os.path.basename(path) in _LINKED or not FOREIGN_MARKERS.isdisjoint(names)
         is_code = is_within(path, self._contents.root) and any(n.endswith(".py") for n in names)
-        is_large = len(names) > _MOST_FILES_IN_A_FOLDER or self._files_left < 0
+        is_large = len(names) > _MOST_FILES_IN_A_FOLDER * self._factor or self._files_left < 0
         if path not in self._needed and (is_foreign or (is_large and not is_code)):
             folder.kind, folder.content = "link", path
+            if not is_foreign:
+                self._contents.linked_data.add(path)
             return
         may_copy &= not is_foreign or path in self._private
         copies = may_copy and is_within(path, self._contents.top)
@@ -154,6 +160,8 @@ class _Builder:
             else:
                 copy = self._file(entry, is_code) if copies or entry.path in self._private else None
                 folder.children[entry.name] = copy or Entry("link", content=entry.path)
+                if copies and not copy:
+                    self._contents.linked_data.add(entry.path)
         for needed in self._needed_in[path]:  # they may be new, or in a folder that is not listed
             name = os.path.basename(needed)
             if needed in self._replaced:
@@ -174,15 +182,15 @@ class _Builder:
             status = entry.stat()
             mode, size = stat.S_IMODE(status.st_mode), status.st_size
             is_needed = entry.path in self._private or (is_code and entry.name.endswith(".py"))
-            fits = size <= min(_LARGEST_FILE, self._bytes_left)
+            fits = size <= min(_LARGEST_FILE * self._factor**2, self._bytes_left)
             if not stat.S_ISREG(status.st_mode) or not (is_needed or fits):
                 return None
-            if size > _LARGEST_FILE:
+            self._bytes_left -= size
+            if size > _LARGEST_FILE or (self._extent.is_generous and not is_code):
                 return Entry("file", mode, status.st_mtime_ns, entry.path)
             content = self._contents.read(entry.path)
         except OSError:
             return None
-        self._bytes_left -= size
         if self._extent.rewrites:
             content = redirected(content, self._contents.top, self._mirror)
         return Entry("file", mode, status.st_mtime_ns, content)

@@ -52,6 +52,12 @@ class PrivateCopy:
     def source_paths(self) -> list[str]:
         return [in_mirror(self.mirror, path) for path in self._paths.values()]
 
+    @property
+    def linked_data(self) -> set[str]:
+        """The real files and folders that are links here only because of their size."""
+        paths = set(self._contents.linked_data)
+        return {path for path in paths if os.path.islink(in_mirror(self.mirror, path))}
+
     def redirect(self, extent: Extent) -> Redirect:
         return Redirect(self.top, self.mirror, extent)
 

@@ -77,16 +77,18 @@ def _clear_away_old_folders() -> None:
             has_begun = set(os.listdir(folder)) - {_LOCK, f"{_LOCK}-journal"}
             is_old = has_begun or time.time() - status.st_mtime > _SECONDS_TO_TAKE_THE_LOCK
             if is_ours and is_old and not folder.is_symlink():
-                _clear_away(os.path.realpath(folder), _lock(str(folder)))
+                _clear_away(os.path.realpath(folder), _lock(str(folder)), is_fresh=False)
 
 
-def _clear_away(folder: str, lock: sqlite3.Connection | None, grace: float = 0) -> None:
+def _clear_away(
+    folder: str, lock: sqlite3.Connection | None, grace: float = 0, *, is_fresh: bool = True
+) -> None:
     """End the run's processes, undo what they changed outside, and remove the folder."""
     if lock:
         with closing(lock):
             end_marked(folder + os.sep, grace)
             for home in Path(folder).glob("[0-9]*"):
-                undo_left_journal(str(home))
+                undo_left_journal(str(home), is_fresh=is_fresh)
         with suppress(OSError):
             remove(folder)
 

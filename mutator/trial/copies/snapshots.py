@@ -33,9 +33,13 @@ class Entry:
 def capture(path: str, backups: str, known: Entry | None = None) -> Entry | None:
     """What is at the path now. Parts of `known` that still match are used again."""
     try:
-        status = os.lstat(path)
-    except OSError:
+        return _capture(path, backups, known)
+    except (FileNotFoundError, NotADirectoryError):
         return None
+
+
+def _capture(path: str, backups: str, known: Entry | None) -> Entry:
+    status = os.lstat(path)
     mode = stat.S_IMODE(status.st_mode)
     if stat.S_ISDIR(status.st_mode):
         before = known.children if known else {}

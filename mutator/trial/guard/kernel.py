@@ -147,7 +147,7 @@ class KernelGuard:
 
 def _actions(pid: int, name: str, arguments: list[int]) -> list[Action]:
     if name == "execve":
-        return [Spawn()]
+        return [Spawn(pid)]
     try:
         return list(
             _binding(pid, arguments) if name == "bind" else _file_actions(pid, name, arguments)
@@ -155,7 +155,11 @@ def _actions(pid: int, name: str, arguments: list[int]) -> list[Action]:
     except PermissionError:  # the process is another user's, or no longer our descendant
         flags = _CALLS[name].flags
         return [opening(UNKNOWN_PATH, os.O_WRONLY if flags is None else arguments[flags])]
-    except (OSError, OverflowError):  # the process is gone, or the call will fail by itself
+    except (
+        OSError,
+        OverflowError,
+        ValueError,
+    ):  # the process is gone, or the call will fail by itself
         return []
 
 

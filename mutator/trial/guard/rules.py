@@ -5,10 +5,13 @@ import site
 import stat
 import threading
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass, field
 from queue import SimpleQueue
 
-from mutator.trial.copies.contents import Extent, is_within, with_parents
+import psutil
+
+from mutator.trial.copies.contents import Extent, is_within
 from mutator.trial.copies.private_copy import PrivateCopy
 from mutator.trial.copies.snapshots import is_bytecode
 from mutator.wire.actions import Action, Bind, Read, Spawn, Write
@@ -24,6 +27,7 @@ _UNCHANGING = (
         for folder in (*site.getsitepackages(), os.path.dirname(os.__file__))
     ),
 )
+_SHARED_MEMORY = "/dev/shm"
 UNKNOWN_PATH = "<a path that the kernel would not show>"
 
 
@@ -33,10 +37,17 @@ class Outside:
 
     extent: Extent = field(default_factory=Extent)
     shared: set[str] = field(default_factory=set)  # they change these, and no copy can stand in
-    logs: set[str] = field(default_factory=set)  # they only add to the end of these
+    # They only add to the end of these. Each has the size that it had before.
+    logs: dict[str, int] = field(default_factory=dict)
     read: SimpleQueue[str] = field(default_factory=SimpleQueue)  # by any process, for the cache
+    poses_as_xdist: bool = True
     teardown_seconds: float = 0.0  # the longest that an unmutated process took to end
     turn: threading.RLock = field(default_factory=threading.RLock)  # to use a shared path or port
+
+    @property
+    def setting(self) -> tuple[Extent, bool]:
+        """What an interpreter is started with."""
+        return self.extent, self.poses_as_xdist
 
 
 @dataclass
@@ -46,6 +57,7 @@ class Activity:
     stopped: set[str] = field(default_factory=set)
     shared: set[str] = field(default_factory=set)  # the outside paths written, and the ports bound
     spawned: bool = False
+    programs: list[psutil.Process] = field(default_factory=list)  # those that the kernel has seen
 
 
 class Guard:
@@ -54,13 +66,14 @@ class Guard:
     ) -> None:
         self.is_mutated = self.has_turn = False
         self.in_tests = False  # as against the start and the end of pytest's session
-        self._kept: set[str] = set()
+        self._made_by_session: set[str] = set()
+        self._segments: set[str] = set()  # of shared memory, which the tests have made
         self._taken: set[str] = set()
         self._read: set[str] = set()
         self.sees_subprocesses = True
         self.activity = Activity()
         self.journal = Journal(home)
-        self._scratch, self._copy, self._outside = os.path.dirname(home), copy, outside
+        self._scratch, self._copy, self.outside = os.path.dirname(home), copy, outside
         self._sources: Collection[str] = frozenset(copy.source_paths)
         self._numbers = memory.numbers
         self._lock = threading.Lock()
@@ -70,7 +83,7 @@ class Guard:
         """Call it before each new process."""
         with self._lock:
             self.is_mutated, self.activity = is_mutated, Activity()
-            self.in_tests, self._kept, self._taken = False, set(), set()
+            self.in_tests, self._made_by_session, self._taken = False, set(), set()
             self._numbers[STOPPED_WRITES] = 0
 
     def take_shared(self) -> frozenset[str]:
@@ -82,7 +95,8 @@ class Guard:
     def undo(self) -> None:
         """Put back what the last process changed outside its copy."""
         with self._lock:
-            self.journal.undo()
+            # Plain pytest would leave these too, such as a library's cache.
+            self.journal.undo(keeping=() if self.activity.stopped else self._made_by_session)
         if self._error:
             raise self._error
 
@@ -97,7 +111,9 @@ class Guard:
     def _allows(self, action: Action) -> bool:
         with self._lock:
             match action:
-                case Spawn():
+                case Spawn(pid):
+                    with suppress(psutil.Error):
+                        self.activity.programs += [psutil.Process(pid)] if pid else []
                     self.activity.spawned = True
                     if not self.sees_subprocesses:
                         self._note_private_write(project=True, temporary=True)
@@ -117,7 +133,7 @@ class Guard:
 
     def _allows_write(self, write: Write, path: str) -> bool:
         if path == UNKNOWN_PATH:
-            return path in self._outside.shared
+            return path in self.outside.shared
         try:
             kind = stat.S_IFMT(os.lstat(path).st_mode)
         except OSError:
@@ -126,7 +142,7 @@ class Guard:
             write.change in ("remove", "touch") if kind is None else write.change == "create"
         )
         is_stream = kind in (stat.S_IFCHR, stat.S_IFIFO) and write.change in ("write", "append")
-        if will_fail or is_stream or is_bytecode(path) or path.startswith(("/dev/shm/", "/proc/")):
+        if will_fail or is_stream or is_bytecode(path) or path.startswith("/proc/"):
             return True
         if is_within(path, self._scratch):
             if write.change == "touch" and path in self._sources:  # as recording does
@@ -136,15 +152,14 @@ class Guard:
                 in_temporary = is_within(path, self._copy.temporary)
                 self._note_private_write(project=in_project, temporary=in_temporary)
             return True
-        return "__pycache__" in path.split(os.sep) or self._allows_outside(write, path, kind)
+        folder = os.path.dirname(path)
+        if folder == _SHARED_MEMORY and (kind is None or path in self._segments):
+            self._segments.add(path)
+            return True
+        return folder.endswith("__pycache__") or self._allows_outside(write, path, kind)
 
     def _allows_outside(self, write: Write, path: str, kind: int | None) -> bool:
-        outside = self._outside
-        if kind is None and not (self.is_mutated or self.in_tests) and write.change != "append":
-            self._kept.add(path)  # plain pytest would leave it too, such as a library's cache
-        if not self._kept.isdisjoint(with_parents([path])) and not is_within(path, self._copy.top):
-            self.activity.shared.add(path)
-            return True
+        outside = self.outside
         if self.journal.has_made(path):
             allowed = True
         elif path in outside.shared:
@@ -152,13 +167,15 @@ class Guard:
         elif is_within(path, self._copy.top):
             allowed = False
         elif write.change == "append" and (path in outside.logs or not self.is_mutated):
-            outside.logs.add(path)
+            outside.logs.setdefault(path, 0 if kind is None else os.path.getsize(path))
             return True
         else:
             allowed = kind is None  # a new file loses nothing, and is removed again
         if allowed:
             self._numbers[WRITES] += 1
             self.activity.shared.add(path)
+            if kind is None and not (self.is_mutated or self.in_tests):
+                self._made_by_session.add(path)
             if not (write.change == "touch" and kind == stat.S_IFDIR):
                 self.journal.note(path)
         return allowed
@@ -172,7 +189,7 @@ class Guard:
             real = path
             is_users = not is_within(path, self._scratch) and not self.journal.has_made(path)
         if is_users and not real.startswith(_UNCHANGING) and "__pycache__" not in real:
-            self._outside.read.put(real)
+            self.outside.read.put(real)
 
     def _note_private_write(self, *, project: bool, temporary: bool) -> None:
         self._copy.forget(project=project, temporary=temporary)

@@ -35,6 +35,7 @@ class Interpreters:
         self, number: int, plan: Plan, copy: PrivateCopy, guard: Guard, memory: SharedMemory
     ) -> None:
         self._number, self._plan, self._copy, self._memory = number, plan, copy, memory
+        self._outside = guard.outside
         self._home = Path(copy.mirror).parent
         self._home_descriptor = (
             os.open(self._home, os.O_RDONLY) if sys.platform == "linux" else None
@@ -133,6 +134,11 @@ class Interpreters:
     def _variables(self, start: Start, extent: Extent) -> dict[str, str]:
         seed = hashlib.sha256(str(self._plan.seed).encode()).digest()
         redirect, scratch = self._copy.redirect(extent), self._home.parent
+        like_xdist = {
+            "PYTEST_XDIST_TESTRUNUID": hashlib.sha256(bytes(scratch)).hexdigest()[:32],
+            "PYTEST_XDIST_WORKER": f"gw{self._number}",
+            "PYTEST_XDIST_WORKER_COUNT": str(self._plan.jobs),
+        }
         return {name: redirect(value) for name, value in os.environ.items()} | {
             "HYPOTHESIS_STORAGE_DIRECTORY": str(scratch / HYPOTHESIS_FOLDER),
             "MUTATOR_WORKER": str(self._number),
@@ -140,9 +146,7 @@ class Interpreters:
                 self._copy.interpreter.search_path(os.environ.get("PATH", os.defpath))
             ),
             "PWD": self._copy.root,
-            "PYTEST_XDIST_TESTRUNUID": hashlib.sha256(bytes(scratch)).hexdigest()[:32],
-            "PYTEST_XDIST_WORKER": f"gw{self._number}",
-            "PYTEST_XDIST_WORKER_COUNT": str(self._plan.jobs),
+            **(like_xdist if self._outside.poses_as_xdist else {}),
             "PYTHONHASHSEED": str(int.from_bytes(seed[4:8] if start == "rehashed" else seed[:4])),
             PROCESS_VARIABLE: f"{self._home}:",
             **dict.fromkeys(("TMPDIR", "TEMP", "TMP"), self._copy.temporary),

@@ -85,16 +85,15 @@ class Launcher:
         self._configured: Parent | None = None
         self._may_import = self._may_configure = FORKS
         self._is_learning = False
-        self._extent = outside.extent  # that the waiting processes were started with
+        self._started_with = outside.setting  # the waiting processes
         self._preparation: tuple[Preload, Learn] | None = None
 
     def warm_up(self) -> None:
         """Start the process that has imported pytest, and nothing of the project."""
         if self._imported or not self._may_import:
             return
-        process = self._start(
-            "fork", self.copy.unmutated(self._extent), self._extent, is_mutated=False
-        )
+        self._started_with, extent = self.outside.setting, self.outside.extent
+        process = self._start("fork", self.copy.unmutated(extent), extent, is_mutated=False)
         if process.ask(Preload(_PYTEST_MODULES), UNHURRIED).reusable:
             self._imported = self.keep(process)
         if not self._imported:  # pytest itself imports the sources, say
@@ -235,7 +234,7 @@ class Launcher:
         for process, files in reversed(list(self._alive.items())):
             self.release(Parent(process, files))
         self._imported = self._configured = None
-        self._extent = self.outside.extent
+        self._started_with = self.outside.setting
         self._may_import = self._may_configure = FORKS
 
     def close(self) -> None:
@@ -247,7 +246,7 @@ class Launcher:
 
     def _origin(self) -> Parent | None:
         """The waiting process that has got furthest without touching the sources."""
-        if self._extent != self.outside.extent:
+        if self._started_with != self.outside.setting:
             self.reset()
         for name in ("_configured", "_imported"):
             parent: Parent | None = getattr(self, name)
@@ -274,12 +273,15 @@ class Launcher:
         self.copy.show(files)
         self.guard.begin(is_mutated=is_mutated)
         process = self._interpreters.start(start, extent, self._stop)
-        self.guard.activity.spawned = False  # that was the interpreter itself
+        activity = self.guard.activity
+        activity.spawned, activity.programs = False, []  # that was the interpreter itself
         self._alive[process] = files
         return process
 
     def _strays(self, process: Process) -> list[psutil.Process]:
-        return marked(f"{self._home}:{process.pid}".__eq__)
+        """The programs that it has started and that still run, in any process group."""
+        seen = [program for program in self.guard.activity.programs if program.is_running()]
+        return seen + marked(f"{self._home}:{process.pid}".__eq__)
 
     def _checked(self, reply: Any) -> Any:
         if isinstance(reply, Refused):

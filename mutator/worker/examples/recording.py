@@ -1,5 +1,6 @@
 """What the unmutated run keeps of a property's examples. Example n is bit n of every mask."""
 
+import io
 import os
 import pickle
 from typing import NamedTuple
@@ -44,20 +45,18 @@ class Recordings:
     """One file a property, shared by all the workers."""
 
     def __init__(self, scratch: str) -> None:
-        self._scratch = scratch
+        self._prefix = os.path.join(scratch, "recording-")
+        self._open = io.FileIO  # kept where a fixture that fakes the file system cannot replace it
         self._loaded = {"": Recording([], 0, entangled=False, uses_random=False)}
 
     def save(self, name: str, recording: Recording) -> None:
-        with open(self._path(name), "wb") as file:
+        with io.BufferedWriter(self._open(self._prefix + name, "w")) as file:
             pickle.dump(recording, file)
         self._loaded.pop(name, None)
 
     def get(self, name: str) -> Recording:
         """The empty name stands for a test that has no examples."""
         if name not in self._loaded:
-            with open(self._path(name), "rb") as file:
-                self._loaded[name] = pickle.load(file)
+            with self._open(self._prefix + name) as file:
+                self._loaded[name] = pickle.loads(file.readall())
         return self._loaded[name]
-
-    def _path(self, name: str) -> str:
-        return os.path.join(self._scratch, f"recording-{name}")

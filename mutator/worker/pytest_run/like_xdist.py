@@ -18,8 +18,11 @@ _SESSION_HOOKS = (
 
 @contextmanager
 def pose_as_worker(config: Any) -> Iterator[None]:
+    if "PYTEST_XDIST_WORKER" not in os.environ:  # some test would be skipped for it
+        yield
+        return
     config.workerinput = {
-        "workerid": os.environ.get("PYTEST_XDIST_WORKER"),
+        "workerid": os.environ["PYTEST_XDIST_WORKER"],
         "workercount": int(os.environ.get("PYTEST_XDIST_WORKER_COUNT", 1)),
         "testrunuid": os.environ.get("PYTEST_XDIST_TESTRUNUID"),
         "mainargv": ["pytest"],

@@ -122,8 +122,10 @@ class ItemRunner:
             self._project.clock.allow(float("inf"))  # the debugger comes next
 
     @pytest.hookimpl(optionalhook=True, tryfirst=True)
-    def pytest_timeout_set_timer(self) -> bool:
-        return True  # our own clock stands in for pytest-timeout's
+    def pytest_timeout_set_timer(self, item: pytest.Item) -> bool | None:
+        """Our own clock stands in for pytest-timeout's, but a test's own mark is its check."""
+        is_kept = self._project.setup.plain and not self._interactive
+        return None if is_kept and item.get_closest_marker("timeout") else True
 
 
 def forget_instance(item: pytest.Item) -> None:

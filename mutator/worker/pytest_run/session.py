@@ -73,7 +73,7 @@ class Session:
             _spare_from_rewriting(project)
         ours = [
             f"--basetemp={os.path.join(project.home, 'tmp', 'pytest')}",
-            f"--override-ini=cache_dir={os.path.join(project.home, 'tmp', 'pytest', 'cache')}",
+            f"--override-ini=cache_dir={os.path.join(project.home, 'tmp', 'pytest-cache')}",
             *("-W", "ignore::pytest.PytestAssertRewriteWarning"),
         ]
         try:
