@@ -10,10 +10,11 @@ from mutator.wire.messages import Replay, Run
 
 from .confirm import Confirmer, Evidence, FailsOnOriginal, Findings
 from .control import examine
-from .processes.batches import LONG, USUAL, BrokeImport, Program, WriteStopped
+from .processes.batches import LONG, USUAL, BrokeImport, CannotSwap, Program, WriteStopped
 from .processes.launcher import NotCollected
+from .processes.warm import WarmProgram
 from .programs import Programs
-from .properties import RecordedProperty
+from .properties import Handling, RecordedProperty
 
 
 class _NoEvidence(Exception):
@@ -49,6 +50,29 @@ class Attempt:
         if self._plan.first_kill:
             properties = _likeliest_first(properties, self._mutation)
         return self._try(properties, plain=plain)
+
+    def settle_warm(
+        self, warm: WarmProgram, properties: Sequence[RecordedProperty]
+    ) -> Tried | None:
+        """Like `settle`, with the session's fixtures already set up. None if a doubt is left."""
+        if any(prop.handling != Handling() for prop in properties):
+            return None
+        if self._plan.first_kill:
+            properties = _likeliest_first(properties, self._mutation)
+        try:
+            mutant = self._programs.swapped_into(warm, self._mutation)
+            tried = self._run(mutant, warm, properties, Tried())
+        except (CannotSwap, FailsOnOriginal, WriteStopped):
+            return None
+        # A test that no longer gets to the mutant may have its answer from an earlier run.
+        mutated = sum({1 << span.number for span in self._site.functions if span})
+        bypassed = (p for p, entered in tried.entered.items() if not entered & mutated)
+        if tried.unrepeated or (
+            not warm.forks and any(self._site.reach & p.hits for p in bypassed)
+        ):
+            return None
+        tried.left_state = True  # the teardown of the session's fixtures has not been seen
+        return tried
 
     def measure(self, properties: Sequence[RecordedProperty], *, shrink: bool) -> Tried:
         """Run all the examples of these properties, and count those that catch the mutant."""

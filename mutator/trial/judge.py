@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from contextlib import closing, suppress
 
 from mutator.matrix import CATCHES
 from mutator.mutation import Mutation
@@ -12,9 +13,15 @@ from .cache.reads import Reads
 from .cells import cell_of
 from .control import examine_doubted
 from .processes.batches import BrokeImport
+from .processes.launcher import NotCollected
+from .processes.warm import NotWarm, WarmProgram
 from .programs import Programs
 from .properties import RecordedProperty
 from .started import StartedTrial
+
+_SLOW_FIXTURE_SECONDS = 0.1
+# A warm process that must be replaced more often than this saves nothing.
+_WARM_STARTS, _MUTANTS_FOR_A_WARM_START = 1, 3
 
 
 class Judge:
@@ -37,18 +44,52 @@ class Judge:
             trial.progress.advance()
 
         usable = trial.unmutated.usable
-        trial.workers.share(judge_next, mutations)
+        for mutation in mutations:
+            self.judged.pop(mutation.id, None)
+        if not plain:
+            self._judge_warm(mutations)
+        trial.workers.share(judge_next, [m for m in mutations if m.id not in self.judged])
         examine_doubted(trial.workers, trial.unmutated)
         if trial.plan.first_kill and (flaky := {prop.index for prop in usable if prop.unusable}):
             again = [m for m in mutations if not flaky.isdisjoint(self.judged[m.id].cells)]
             self.judge(again, plain=plain)
 
+    def _judge_warm(self, mutations: Sequence[Mutation]) -> None:
+        """Where processes are dear, first judge all that can do without one of its own."""
+        trial, unmutated = self._trial, self._trial.unmutated
+        first = trial.workers.workers[0]
+        is_dear = unmutated.fixture_seconds > _SLOW_FIXTURE_SECONDS or not first.original.forks
+        shares = unmutated.shares_session or any(prop.exclusive for prop in unmutated.usable)
+        if not is_dear or shares or first.original.is_plain:
+            return
+        swappable = [m for m in mutations if first.can_swap(m) and self._contenders(m)]
+        pending = iter(
+            [m for m in swappable if self._cache.recall(m, self._contenders(m)) == Judgement()]
+        )
+
+        def drain(programs: Programs) -> None:
+            with (
+                closing(WarmProgram(programs.launcher, unmutated)) as warm,
+                suppress(NotWarm, NotCollected),
+            ):
+                for done, mutation in enumerate(pending):
+                    contenders = self._contenders(mutation)
+                    attempt = Attempt(programs, trial.evidence, mutation)
+                    if tried := attempt.settle_warm(warm, contenders):
+                        self._add(judgement := Judgement(), mutation, tried)
+                        self._keep(mutation, contenders, judgement)
+                        self.judged[mutation.id] = judgement
+                        trial.progress.advance()
+                    if warm.starts > _WARM_STARTS + done // _MUTANTS_FOR_A_WARM_START:
+                        return
+
+        trial.workers.each(drain)
+
     def note_checked(self, mutations: Sequence[Mutation]) -> None:
         """These survivors need no other check on the plain path until something is edited."""
-        self.save_reads()
         for mutation in mutations:
             self.judged[mutation.id].is_checked = True
-            self._cache.keep(mutation, self._contenders(mutation), self.judged[mutation.id])
+            self._keep(mutation, self._contenders(mutation), self.judged[mutation.id])
 
     def save_reads(self) -> None:
         self._reads.save(self._trial.workers.workers[0].launcher.outside.read)
@@ -77,9 +118,14 @@ class Judge:
         except BrokeImport as error:
             output = str(error).replace(f"{self._trial.plan.root}{os.sep}", "")
             judgement = Judgement(broke_import=output, depends_on_all=True)
+        self._keep(mutation, contenders, judgement)
+        return judgement
+
+    def _keep(
+        self, mutation: Mutation, contenders: list[RecordedProperty], judgement: Judgement
+    ) -> None:
         self.save_reads()
         self._cache.keep(mutation, contenders, judgement)
-        return judgement
 
     def _missing(
         self, contenders: list[RecordedProperty], judgement: Judgement

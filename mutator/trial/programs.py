@@ -14,6 +14,7 @@ from .plan import Plan
 from .processes.batches import LONG, CannotSwap, Program, WriteStopped
 from .processes.interpreters import Start
 from .processes.launcher import Launcher, NotCollected
+from .processes.warm import WarmProgram
 from .properties import UnmutatedRun
 from .sites import Site, Sites
 
@@ -100,6 +101,18 @@ class Programs:
         load = Load("functions", mutation.edits)
         with closing(Program(self.launcher, self.unmutated, load, edited=edited)) as program:
             return work(program)
+
+    def swapped_into(self, warm: WarmProgram, mutation: Mutation) -> Program:
+        """It raises CannotSwap if the warm process has used any of the mutated functions."""
+        site = self.sites.site(mutation)
+        functions = self._functions_to_swap(mutation, site)
+        warm.collect()
+        if not functions or any(span and warm.used >> span.number & 1 for span in site.functions):
+            raise CannotSwap
+        return warm.swapped(Swap(mutation.edits, functions), self._edited(mutation))
+
+    def can_swap(self, mutation: Mutation) -> bool:
+        return bool(self._functions_to_swap(mutation, self.sites.site(mutation)))
 
     def plainly(
         self, mutation: Mutation, work: Callable[[Program], T], start: Start = "plain"

@@ -156,6 +156,15 @@ class Swap(NamedTuple):
     functions: tuple[FunctionLines, ...]
 
 
+class Rest(NamedTuple):
+    """Swap the original back in, and take the state as it is for the start. Answers `Resting`."""
+
+
+class Resting(NamedTuple):
+    forkable: bool
+    fixture_hits: int  # of the set-ups of wide fixtures, so far
+
+
 # Jobs. Each names what comes back in `Reply.details`.
 
 
@@ -179,6 +188,10 @@ class Repeat(NamedTuple):
 
     search: int  # a test may call several properties; this counts them from 0
     draws: Draws | int  # or its position among the recorded examples
+
+
+class SetUp(NamedTuple):
+    """Set the test's fixtures up, and do not call it. It gives no details."""
 
 
 class Trace(NamedTuple):
@@ -221,7 +234,7 @@ class TryTest(NamedTuple):
 
 
 JobWithoutTest = Inspect | CallByName | TryTest
-Job = Record | Replay | Repeat | Trace | JobWithoutTest
+Job = Record | Replay | Repeat | SetUp | Trace | JobWithoutTest
 
 
 class Task(NamedTuple):
@@ -255,6 +268,9 @@ class Run(NamedTuple):
     first_kill: bool = False
     direct: bool = False  # call the tests that need nothing of pytest's protocol
     verify: bool = False  # after a failure, swap the original back in and run the test again
+    # The process goes on to other runs. It keeps its session's fixtures, and reports only the
+    # changes of state that it can see.
+    stays: bool = False
     draw: bool = False
     shuffle: int = 0  # shifts the seed of `random`, to shake out tests that lean on it
 

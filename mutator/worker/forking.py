@@ -53,6 +53,20 @@ class Forks:
             _os.waitpid(pid, 0)
         return count_threads() == 1
 
+    def written_files(self) -> list[int]:
+        """The descriptors of the project's files that are open for writing, other than logs."""
+        if not (opened := list(_open_files())):
+            return []
+        import fcntl
+
+        flags = {
+            number: fcntl.fcntl(number, fcntl.F_GETFL)
+            for number, status in opened
+            if stat.S_ISREG(status.st_mode) and (status.st_dev, status.st_ino) not in self._harmless
+        }
+        writing = os.O_WRONLY | os.O_RDWR
+        return [n for n, each in flags.items() if each & writing and not each & os.O_APPEND]
+
     def fork(self, parent: Connection) -> tuple[int, Connection]:
         """The child's id, or in the child 0 and its own connection."""
         received = _receive_descriptor(parent)

@@ -18,6 +18,7 @@ from mutator.wire.messages import (
     Reply,
     Result,
     Run,
+    SetUp,
     Swap,
     Task,
     Trace,
@@ -73,11 +74,27 @@ class Runner:
         self._project.sources.edits = request.edits
         return self._functions.swap(request.functions)
 
+    @property
+    def may_fork(self) -> bool:
+        return not self._fixtures.any_parametrized
+
+    def rest(self, written_files: list[int]) -> int:
+        """Get ready for another mutant. Gives the probes that wide fixtures have hit."""
+        assert self._functions is not None
+        self._functions.undo()
+        if self._functions.imported != self._project.sources.served:
+            self._functions = LiveFunctions(self._project.sources)
+        self._state.written_files = written_files
+        self._state.take_change()
+        self._found_state = False
+        return self._fixtures.hand_down()
+
     def run(self, run: Run, send: Send) -> None:
         project = self._project
         project.memory.take()
         self._direct.drop_output()
         assertion_util._reprcompare = None
+        self._state.only_seen = self._items.keeps_session = run.stays
         self._state.begin()
         self._fixtures.allowance = run.fixture_seconds
         # A running timer makes the CPU clock too coarse to record costs with.
@@ -112,6 +129,9 @@ class Runner:
         if isinstance(task.job, Record):
             self._begin(run, task)
             reply = self._record(task, task.job, test)
+        elif isinstance(task.job, SetUp):
+            self._begin(run, task)
+            reply = self._set_up(test)
         else:
             reply = self._check(run, task, test, send)
         failed = reply.result.outcome in ("killed", "crashed")
@@ -146,7 +166,7 @@ class Runner:
         )
         # Emptying a cache is cheaper than a new process, but a fixture may hold what was in it.
         filled = may_restart and not self._fixtures.any_live and state.empty_caches()
-        wanted = not found or may_restart or isinstance(task.job, Record)
+        wanted = not found or may_restart or run.stays or isinstance(task.job, Record)
         changed = state.take_change() if wanted else True
         self._found_state |= changed
         is_first_kill = run.first_kill and reply.result.outcome in ("killed", "crashed")
@@ -162,6 +182,14 @@ class Runner:
         # unittest's own attributes lead to all of pytest.
         own = [v for k, v in vars(instance).items() if k[0] != "_"] if instance is not None else []
         return self._state.watch_examples([*fixtures.values(), *own])
+
+    def _set_up(self, test: Callable[[], Report]) -> Reply:
+        options = self._session.config.option
+        options.setuponly = True
+        try:
+            return Reply(result_of(test(), self._project, recording=False))
+        finally:
+            options.setuponly = False
 
     def _record(self, task: Task, job: Record, test: Callable[[], Report]) -> Reply:
         project, item = self._project, self._session.items[task.item]

@@ -78,6 +78,12 @@ class Server:
             case messages.Swap():
                 assert self._runner is not None
                 self._send(self._runner.swap(request))
+            case messages.Rest():
+                assert self._runner is not None
+                fixture_hits = self._runner.rest(self._forks.written_files())
+                self._send(
+                    messages.Resting(self._runner.may_fork and self._is_forkable(), fixture_hits)
+                )
             case messages.Run():
                 assert self._runner is not None
                 self._runner.run(request, self._send)

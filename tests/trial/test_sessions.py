@@ -228,3 +228,57 @@ def test_after_a_kill_the_next_run_clears_away_the_old_copies(project, tmp_path,
     project.write({"test_lib.py": "import lib\ndef test_it(): assert lib.double(3) == 6"})
     assert project.name_mutants("lib.py", wrong=MUTANTS["wrong"]).run_named().status == 0
     assert list(scratch.iterdir()) == []
+
+
+SLOW_FIXTURE = """
+import os, threading, time, pytest, lib
+
+@pytest.fixture(scope="session")
+def server():
+    with open(os.environ["LOG"], "a") as log:
+        log.write("up server\\n")
+    time.sleep(0.15)
+    {holds}
+    yield lib.banner()
+    with open(os.environ["LOG"], "a") as log:
+        log.write("down server\\n")
+"""
+SERVED = """
+SEEN = []
+def banner():
+    return "hello"
+def double(x):
+    return x * 2
+def remember(x):
+    return x
+"""
+SERVED_TESTS = """
+import lib
+def test_banner(server): assert server == "hello"
+def test_double(server): assert lib.double(2) == 4
+def test_remembers(server): lib.remember(4)
+def test_fresh(server): assert lib.double(0) == 0 and not lib.SEEN
+"""
+
+
+@pytest.mark.parametrize(
+    "holds",
+    [
+        "open('made', 'w').close()",
+        "threading.Thread(target=time.sleep, args=[99], daemon=1).start()",
+    ],
+    ids=["a file", "a thread"],
+)
+def test_a_slow_fixture_is_not_set_up_for_each_mutant(logging_project, holds):
+    files = {"conftest.py": SLOW_FIXTURE.format(holds=holds), "lib.py": SERVED}
+    wrong = {f"wrong_{n}": ("x * 2", f"x * {n}") for n in range(3, 33)}
+    project = logging_project.write(files | {"test_lib.py": SERVED_TESTS}).name_mutants(
+        "lib.py", in_fixture=('"hello"', '"bye"'), leaks=("return x", "SEEN.append(x)"), **wrong
+    )
+    ran = project.run_named()
+    assert all(ran.outcomes(m) == {"test_double": "killed", "test_fresh": "passed"} for m in wrong)
+    assert ran.outcomes("in_fixture")["test_banner"] == "killed"
+    assert ran.cell("leaks", "test_fresh")["failure"].startswith("Only after the tests before it")
+    ups, downs = logged(project)
+    assert ups == downs
+    assert ups["server"] < 20

@@ -205,13 +205,27 @@ class Program:
         if self.unmutated and (not self._collected or collected.ids != self._collected.ids):
             self._positions = _match(self.unmutated.collected.ids, collected.ids)
         self._collected, self._unused = collected, process
-        if FORKS and collected.forkable and (parent := self.launcher.keep(process)):
+        if (
+            self._get_ready(process, collected)
+            and FORKS
+            and (parent := self.launcher.keep(process))
+        ):
             self._parent, self._unused = parent, None
         try:
             self._note_stops()
         except WriteStopped:
             self.close()
             raise
+
+    def _get_ready(self, process: Process, collected: Collected) -> bool:
+        """Do what is left to do after collection, and say whether the process may be forked."""
+        return collected.forkable
+
+    def _let_go(self, process: Process, answers: list[Answer], *, in_order: bool) -> None:
+        """End a process that has run its batch."""
+        self.exit_status = self.launcher.end(
+            process, self._teardown_limits(), waits_for_threads=self.is_plain and in_order
+        )
 
     def _process(self) -> Process:
         """One that has run no test."""
@@ -298,9 +312,7 @@ class Program:
                     if reply.last or (reply.stopped and not self.goes_on_after_stops):
                         break
             finally:
-                self.exit_status = launcher.end(
-                    process, self._teardown_limits(), waits_for_threads=self.is_plain and in_order
-                )
+                self._let_go(process, answers, in_order=in_order)
         if self.unmutated and not self._edited:
             self.unmutated.memory = max(self.unmutated.memory, process.peak_memory)
         self._note_stops()

@@ -84,6 +84,7 @@ class Launcher:
         self._imported: Parent | None = None
         self._configured: Parent | None = None
         self._may_import = self._may_configure = FORKS
+        self._mutated_in_place: Process | None = None
         self._is_learning = False
         self._started_with = outside.setting  # the waiting processes
         self._preparation: tuple[Preload, Learn] | None = None
@@ -172,9 +173,10 @@ class Launcher:
 
     def mutate(self, process: Process, edited: Mapping[str, bytes]) -> None:
         """Put a mutant on disk, under a process that has collected the original."""
-        files = self.copy.capture(self._alive[process])
-        self.copy.show(self.copy.mutated(files, edited, self.outside.extent))
-        self.copy.forget(project=True, temporary=True)  # it may hold files open for writing
+        if process is not self._mutated_in_place:
+            self._alive[process] = self.copy.capture(self._alive[process])
+            self._mutated_in_place = process
+        self.copy.show(self.copy.mutated(self._alive[process], edited, self.outside.extent))
         self.guard.is_mutated = True
 
     def end(
@@ -190,6 +192,8 @@ class Launcher:
             status = process.finish(Finish(waits_for_threads), limits)
         finally:
             del self._alive[process]
+            if process is self._mutated_in_place:  # it may have held files open for writing
+                self.copy.forget(project=True, temporary=True)
             if guard.activity.spawned:
                 end_all(self._strays(process))
             guard.undo()

@@ -65,7 +65,8 @@ class Objects:
     """All that can be reached from some roots, short of other projects' modules and classes."""
 
     def __init__(self, is_ours: Callable[[object], bool]) -> None:
-        self.is_complete = True  # False once there is too much, or an object that cannot be read
+        self.is_watched = True  # False once there is too much
+        self.has_unreadable = False
         self._is_ours = is_ours  # of a function or a class
         # The generator behind `random`'s functions is seeded anew for each test.
         self._seen: dict[int, object] = {id(_GLOBAL_RANDOM): _GLOBAL_RANDOM}
@@ -74,6 +75,10 @@ class Objects:
         self._measures: list[Callable[[], object]] = []
         self._caches: list[tuple[Any, int]] = []
         self._watched = self._visited = 0
+
+    @property
+    def is_complete(self) -> bool:
+        return self.is_watched and not self.has_unreadable
 
     def beside(self) -> "Objects":
         """An empty graph that leaves out the objects of this one."""
@@ -88,17 +93,17 @@ class Objects:
 
     def add(self, roots: Iterable[object]) -> None:
         pending = list(roots)
-        while pending and self.is_complete:
+        while pending and self.is_watched:
             thing = pending.pop()
             if id(thing) not in self._seen and not _is_plain(type(thing)):
                 self._seen[id(thing)] = thing
                 parts = self._watch(thing)
                 self._visited += len(parts)
                 pending += parts
-                self.is_complete &= self._watched < _MOST_WATCHED and self._visited < _MOST_VISITED
+                self.is_watched &= self._watched < _MOST_WATCHED and self._visited < _MOST_VISITED
 
     def snapshot(self) -> Snapshot:
-        if not self.is_complete:
+        if not self.is_watched:
             return Snapshot([], [], [])
         references = gc.get_referents(*self._containers)
         for namespace in self._namespaces:
@@ -110,9 +115,9 @@ class Objects:
         return Snapshot(references, [measure() for measure in self._measures], sizes)
 
     def differ(self, before: Snapshot, now: Snapshot) -> bool:
+        """Whether what can be seen of the objects differs."""
         return (
-            not self.is_complete
-            or len(now.references) != len(before.references)
+            len(now.references) != len(before.references)
             or not all(map(operator.is_, now.references, before.references))
             or now[1:] != before[1:]
         )
@@ -186,9 +191,10 @@ class Objects:
         elif kind in _LOCKS or (module == "itertools" and kind.__name__ == "count"):
             self._measures.append(lambda: repr(thing))
         elif not (callable(thing) or hasattr(kind, "__get__")):  # else it is code
-            self._measures.append(lambda: _pickled(thing))
-            state = _pickled(thing)
-            self.is_complete &= state is not None and len(state) < _LARGEST_MEASURE
+            if (state := _pickled(thing)) and len(state) < _LARGEST_MEASURE:
+                self._measures.append(lambda: _pickled(thing))
+            else:
+                self.has_unreadable = True
         return []
 
 

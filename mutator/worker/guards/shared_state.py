@@ -13,7 +13,7 @@ import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from locale import setlocale
-from os import getcwd, listdir
+from os import fstat, getcwd, listdir
 from socket import getdefaulttimeout
 from types import FunctionType
 from typing import NamedTuple
@@ -43,7 +43,9 @@ class SharedState:
         self._module_count = 0
         self._shares_temporary_files = False
         self._has_changed = False
-        self._objects.is_complete = not project.setup.plain  # which relies on none of this
+        self.only_seen = False  # what cannot be watched does not count as changed
+        self.written_files: list[int] = []  # open ones, whose writes pass no guard
+        self._objects.is_watched = not project.setup.plain  # which relies on none of this
         self._look_for_new_objects([])
         self._start = self._mark()
 
@@ -68,7 +70,7 @@ class SharedState:
         """Whether anything has changed since the last call."""
         self.settle()
         changed, self._has_changed = self._has_changed, False
-        return changed
+        return changed or not (self.is_complete or self.only_seen)
 
     def adopt(self, fixture_value: object) -> bool:
         """Watch the value of a wide fixture that has been set up since `settle`.
@@ -81,7 +83,11 @@ class SharedState:
         changed = self.take_change()
         self._has_changed = before
         if fixture_value is not None:
-            self._objects.add([fixture_value])
+            # One that holds a thread or a connection may change at any time, so it is not watched.
+            own = self._objects.beside()
+            own.add([fixture_value])
+            self._objects.add([fixture_value] * own.is_complete)
+            self._objects.has_unreadable |= not own.is_complete
             self._start = self._mark()
         return changed
 
@@ -97,7 +103,9 @@ class SharedState:
         def has_changed() -> bool:
             now = self._mark()
             wrote = now.temporary_writes != start.temporary_writes
-            return wrote or self._differ(start, now) or own.differ(own_start, own.snapshot())
+            is_seen = self.is_complete and own.is_complete
+            changed = self._differ(start, now) or own.differ(own_start, own.snapshot())
+            return wrote or changed or not is_seen
 
         return has_changed
 
@@ -105,7 +113,7 @@ class SharedState:
         numbers = self._project.memory.numbers
         return _Mark(
             objects or self._objects.snapshot(),
-            (_settings(), numbers[WRITES]),
+            (_settings(), numbers[WRITES], list(map(_size_and_time, self.written_files))),
             numbers[TEMPORARY_WRITES],
         )
 
@@ -126,7 +134,7 @@ class SharedState:
         return self._project.owns_any_module_but(self._modules)
 
     def _look_for_new_objects(self, references: list[object]) -> None:
-        if self._objects.is_complete:
+        if self._objects.is_watched:
             self._modules, self._module_count = frozenset(module_files()), len(sys.modules)
             self._objects.add_modules(self._project.modules())
             self._objects.add(references)
@@ -137,6 +145,13 @@ class SharedState:
         name = getattr(thing, "__module__", "")
         file = module_file(sys.modules.get(name)) if isinstance(name, str) else None
         return file is not None and self._project.owns(file)
+
+
+def _size_and_time(descriptor: int) -> object:
+    with suppress(OSError):
+        status = fstat(descriptor)
+        return status.st_size, status.st_mtime_ns
+    return None
 
 
 def _settings() -> object:

@@ -29,7 +29,7 @@ class LiveFunctions:
         self._by_file: dict[str, list[FunctionType]] = defaultdict(list)
         self._held: set[int] = set()
         self._swapped: list[tuple[FunctionType, CodeType, CodeType]] = []  # with old and new code
-        self._imported = frozenset(sources.served)
+        self.imported = frozenset(sources.served)
         names = {path: name for name, path in sources.paths.items()}
         gc.unfreeze()
         for candidate in gc.get_objects():
@@ -47,10 +47,16 @@ class LiveFunctions:
 
     def swap(self, functions: tuple[FunctionLines, ...]) -> bool:
         """False if that cannot be exact. A file that is not imported yet needs no swap."""
-        loaded = [function for function in functions if function.file in self._imported]
+        loaded = [function for function in functions if function.file in self.imported]
         for function in loaded:
             self._sources.swapped.setdefault(function.file, []).append(function)
         return all(map(self._swap, loaded))
+
+    def undo(self) -> None:
+        for function, old, _ in self._swapped:
+            function.__code__ = old
+        self._swapped, self._sources.edits = [], ()
+        self._sources.swapped.clear()
 
     @contextmanager
     def original(self) -> Iterator[None]:

@@ -32,6 +32,8 @@ class ItemRunner:
 
     def __init__(self, project: Project, session: pytest.Session) -> None:
         self.repeating = False
+        self.keeps_session = False  # its fixtures stay for a later run
+        self._session: Any = session
         self._project = project
         self._interactive = project.setup.interactive
         self._manner = Manner()
@@ -64,7 +66,7 @@ class ItemRunner:
     def tear_down(self, following: pytest.Item | None, report: Report) -> Report:
         """Tear down the fixtures that `following` does not share, and add any error."""
         try:
-            self._tear_down(following)
+            self._tear_down_before(following)
         except BaseException as error:
             return report._replace(errors=(*report.errors, error))
         return report
@@ -72,7 +74,10 @@ class ItemRunner:
     def _tear_down_unless_repeating(self, nextitem: Any) -> None:
         has_failed = any(report.failed for report, _ in self._reports)
         keeps = self._manner.may_repeat and (self.repeating or has_failed)
-        self._tear_down(self._item.parent if keeps and nextitem is not self._item else nextitem)
+        self._tear_down_before(self._item.parent if keeps else nextitem)
+
+    def _tear_down_before(self, node: Any) -> None:
+        self._tear_down(self._session if node is None and self.keeps_session else node)
 
     def _report(self) -> Report:
         self._manner = self._manner._replace(may_repeat=False)

@@ -97,17 +97,22 @@ class Session:
         )
 
     def leave_teardown_to_parent(self) -> None:
-        """In a new fork: forget the clean-ups so far, which the parent will run."""
+        """In a new fork: forget the fixtures and clean-ups so far, which the parent will run."""
         assert self._session is not None
         self.must_unwind, self._is_fork = False, True
         config: Any = self._session.config
         name = "_cleanup_stack" if hasattr(config, "_cleanup_stack") else "_cleanup"  # before 8.4
         self._parents_cleanups = getattr(config, name)  # kept, so that nothing is finalised
         setattr(config, name, type(self._parents_cleanups)())
+        stack = self._session._setupstate.stack
+        self._parents_fixtures = dict(stack)
+        stack.update({node: ([], error) for node, (_, error) in stack.items()})
 
     def tear_down_fork(self) -> None:
-        """Run the clean-ups that this fork has added."""
+        """Tear down the fixtures, and run the clean-ups, that this fork has added."""
         if self._is_fork and self._session:
+            with suppress(Exception):
+                self._session._setupstate.teardown_exact(None)
             config: Any = self._session.config
             config._configured = False  # which skips the hooks, and leaves the clean-ups
             config._ensure_unconfigure()

@@ -1,5 +1,7 @@
 """Follows the fixtures that several tests share: those of a class, module, package or session."""
 
+import functools
+import operator
 from collections.abc import Generator
 from typing import Any
 
@@ -30,6 +32,16 @@ class WideFixtures:
     def set_up_seconds(self) -> float:
         """What it would cost to set the live ones up again."""
         return sum(self._live.values())
+
+    @property
+    def any_parametrized(self) -> bool:
+        """A test may then tear a live one down, to set it up with another parameter."""
+        return any(f.cached_result and f.cached_result[1] is not None for f in self._live)
+
+    def hand_down(self) -> int:
+        """Take the live ones to cost nothing from now on. Gives the probes of all set-ups."""
+        self._live = dict.fromkeys(self._live, 0.0)
+        return functools.reduce(operator.or_, self._hits_by_fixture.values(), 0)
 
     def take_hits(self) -> int:
         """The probes that count for the test that has just run, by way of its fixtures."""
