@@ -178,6 +178,7 @@ class Matrix(Struct, frozen=True, kw_only=True):
     drawings: dict[str, str] = {}  # monospaced text, stored once however many frames show it
     warnings: tuple[str, ...] = ()  # about the run as a whole, such as a stale accepted mutant
     left_out: tuple[LeftOut, ...] = ()
+    sampled_from: int | None = None  # how many mutants there are, if these are only a sample
     request: Request = Request()
     shard: Shard | None = None
 

@@ -21,3 +21,10 @@ class Silent:
 
     def say(self, message: str) -> None:
         pass
+
+
+def duration(seconds: float) -> str:
+    """A length of time, no more exactly than an estimate deserves."""
+    if seconds < 100:
+        return f"{max(seconds, 1):.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 6000 else f"{seconds / 3600:.1f} h"

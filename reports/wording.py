@@ -12,7 +12,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from mutator.analysis.index import Function
 from mutator.analysis.odds import TOLERATED_MISS, sureness
 from mutator.analysis.ranking import Standing, without_parameters
-from mutator.analysis.score import SURVIVING, Score, score
+from mutator.analysis.score import SURVIVING, Score, interval, score
 from mutator.analysis.suite import Suite
 from mutator.analysis.verdicts import is_lone_shard
 from mutator.matrix import (
@@ -168,6 +168,14 @@ def caveats(matrix: Matrix) -> list[str]:
     pending = sum(mutant.status == "pending" for mutant in matrix.mutants)
     if pending or not matrix.complete:
         found.append(f"The run is incomplete, with {count(pending, 'mutant')} pending.")
+    if matrix.sampled_from:
+        found.append(
+            f"This is a sample of {len(matrix.mutants):,} of {matrix.sampled_from:,} mutants."
+        )
+    result = score(mutant for mutant in matrix.mutants if not mutant.named)
+    if (pending or matrix.sampled_from) and result.total:
+        low, high = map(percent, interval(result))
+        found.append(f"With 95% confidence, the score of all generated mutants is {low} to {high}.")
     return found
 
 

@@ -36,7 +36,7 @@ def distrust(matrix: Matrix) -> list[str]:
     for kind, trouble in _TROUBLE.items():
         ids = [repr(prop.id) for prop in matrix.properties if prop.unusable == kind]
         reasons += _listed(f"Properties that {trouble} without any mutant", ids)
-    if not grid.usable:
+    if not grid.usable and (matrix.complete or matrix.properties):  # else none is known yet
         reasons.append("There are no usable properties, so nothing could catch a mutant.")
     if not matrix.mutants and not is_lone_shard(matrix) and not matrix.request.since:
         reasons.append("There are no mutants. `mutator list` shows what would be mutated.")
@@ -99,6 +99,8 @@ def _property_gate(matrix: Matrix) -> list[str]:
     # A gate that cannot be checked must not pass in silence. `distrust` reports a run cut short.
     if idle and matrix.first_kill:
         return ["--require-can-fail needs the full matrix. Run without --first-kill."]
+    if idle and matrix.sampled_from:
+        return ["--require-can-fail needs the full matrix. Run without --sample."]
     if idle and matrix.request.since:
         return ["--require-can-fail needs the full matrix. Run without --since."]
     if idle and is_lone_shard(matrix):

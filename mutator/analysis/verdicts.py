@@ -36,6 +36,7 @@ def is_whole(matrix: Matrix) -> bool:
         matrix.complete
         and not matrix.first_kill
         and not matrix.request.since
+        and not matrix.sampled_from
         and not is_lone_shard(matrix)
         and all(mutant.status != "pending" for mutant in matrix.mutants)
     )

@@ -129,6 +129,9 @@ def commands() -> None:
 @_effort
 @click.option("--no-cache", is_flag=True, help="Run every cell again.")
 @click.option("--since", metavar="GIT_REF", help="Only mutants that changes since then affect.")
+@click.option(
+    "--sample", type=click.IntRange(1), metavar="N", help="Only N mutants, picked at random."
+)
 @click.option("--shard", callback=_shard, metavar="K/N", help="Only this part of the mutants.")
 @click.option(
     "--max-time", type=_Number(0), metavar="SECONDS", help="Stop then; the next run goes on."

@@ -38,6 +38,7 @@ class RunOptions(Publishing):
     effort: int = DEFAULT_EFFORT
     no_cache: bool = False
     since: str | None = None
+    sample: int | None = None
     shard: tuple[int, int] | None = None
     max_time: float | None = None
     scheduler: str | None = None
@@ -79,7 +80,7 @@ def run(root: Path, options: RunOptions) -> int:
             matrix = replace(matrix, warnings=warnings, left_out=catalogue.left_out)
             return conclude(mark_accepted(matrix, accepted))
 
-        selection = Selection(mutations, changes, options.shard)
+        selection = Selection(mutations, changes, options.shard, options.sample)
         matrix, interrupted = _judge(plan, selection, store, options, settle)
         if interrupted:
             publisher.save(matrix)
@@ -140,7 +141,10 @@ def _shard_arguments(options: RunOptions) -> list[str]:
         "source": options.source,
         "mutant": options.mutant_globs,
         "property": options.property_globs,
-        **{name: [getattr(options, name)] for name in ("only", "seed", "runs", "since", "effort")},
+        **{
+            name: [getattr(options, name)]
+            for name in ("only", "seed", "runs", "since", "sample", "effort")
+        },
     }
     flags = ("first_kill", "reference", "explain", "odds", "no_cache")
     return [
@@ -172,6 +176,8 @@ def _refuse_contradictions(options: RunOptions) -> None:
         raise UsageError("--require-can-fail needs the full matrix. Give it to `mutator merge`.")
     if options.since and options.require_can_fail:
         raise UsageError("--require-can-fail needs the full matrix. Leave out --since.")
+    if options.sample and options.require_can_fail:
+        raise UsageError("--require-can-fail needs the full matrix. Leave out --sample.")
     if options.shard and options.scheduler:
         raise UsageError("--scheduler makes its own shards. Leave out --shard.")
     if abs(options.seed) >= 1 << 63:

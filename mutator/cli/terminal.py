@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, TextIO, TypedDict
 
-from mutator.progress import Progress
+from mutator.progress import Progress, duration
 from mutator.reports.escaping import log_safe, printable_lines
 
 _PIPED_WIDTH = 100
@@ -64,24 +64,39 @@ class _Lines:
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._phase, self._done, self._total, self._said = "", 0, 0, 0.0
+        self._phase, self._done, self._total = "Starting", 0, 0
+        self._began = self._said = time.monotonic()
 
     def begin(self, phase: str, total: int) -> None:
-        self._phase, self._done, self._total = phase, 0, total
-        self._report()
+        with self._lock:
+            self._phase, self._done, self._total = phase, 0, total
+            self._began = time.monotonic()
+            self._report()
 
     def advance(self) -> None:
         with self._lock:
             self._done += 1
-            if self._done == self._total or time.monotonic() - self._said > _SECONDS_BETWEEN_LINES:
+            if self._done == self._total:
                 self._report()
 
     def say(self, message: str) -> None:
         say(message)
 
+    def repeat_until(self, ended: threading.Event) -> None:
+        """Report now and then, also while one step takes long."""
+        while not ended.wait(_SECONDS_BETWEEN_LINES / 5):
+            with self._lock:
+                if time.monotonic() - self._said > _SECONDS_BETWEEN_LINES:
+                    self._report()
+
     def _report(self) -> None:
         self._said = time.monotonic()
-        say(f"{self._phase}: {self._done:,} of {self._total:,}")
+        done, total, seconds = self._done, self._total, self._said - self._began
+        if 0 < done < total:
+            left = f", about {duration(seconds / done * (total - done))} left"
+        else:
+            left = f", after {duration(seconds)}" if seconds > _SECONDS_BETWEEN_LINES else ""
+        say(f"{self._phase}{f': {done:,} of {total:,}' if total else ''}{left}")
 
 
 class _Bar:
@@ -102,7 +117,12 @@ class _Bar:
 @contextmanager
 def progress() -> Iterator[Progress]:
     if not sys.stderr.isatty():
-        yield _Lines()
+        lines, ended = _Lines(), threading.Event()
+        threading.Thread(target=lines.repeat_until, args=[ended], daemon=True).start()
+        try:
+            yield lines
+        finally:
+            ended.set()
         return
     from rich import progress as bars
     from rich.console import Console

@@ -32,7 +32,7 @@ def misjudged(
     """
     unmutated, found = trial.unmutated, set[Function]()
     seconds = _SECONDS_TO_START_PYTEST + unmutated.fixture_seconds
-    seconds += sum(max(prop.recorded.seconds, prop.recorded.wall) for prop in unmutated.usable)
+    seconds += sum(prop.seconds for prop in unmutated.usable)
     count = max(_FEWEST_ROUNDS, int(_SECONDS_FOR_MORE_ROUNDS / seconds))
     reached = unmutated.collected.hits
     for prop in unmutated.runnable:

@@ -19,7 +19,7 @@ from .programs import Programs
 from .properties import RecordedProperty
 from .started import StartedTrial
 
-_SLOW_FIXTURE_SECONDS = 0.1
+_FIRST_BLOCK = 300
 # A warm process that must be replaced more often than this saves nothing.
 _WARM_STARTS, _MUTANTS_FOR_A_WARM_START = 1, 3
 
@@ -46,28 +46,35 @@ class Judge:
         usable = trial.unmutated.usable
         for mutation in mutations:
             self.judged.pop(mutation.id, None)
-        if not plain:
-            self._judge_warm(mutations)
-        trial.workers.share(judge_next, [m for m in mutations if m.id not in self.judged])
+        start, is_warm = 0, not plain and self._needs_warm_process()
+        while start < len(mutations):
+            # In growing blocks, so that a run which is cut short has met mutants of every kind.
+            block = mutations[start : 2 * start + _FIRST_BLOCK if is_warm else None]
+            if is_warm:
+                is_warm = self._judge_warm(block)
+            trial.workers.share(judge_next, [m for m in block if m.id not in self.judged])
+            start += len(block)
         examine_doubted(trial.workers, trial.unmutated)
         if trial.plan.first_kill and (flaky := {prop.index for prop in usable if prop.unusable}):
             again = [m for m in mutations if not flaky.isdisjoint(self.judged[m.id].cells)]
             self.judge(again, plain=plain)
 
-    def _judge_warm(self, mutations: Sequence[Mutation]) -> None:
-        """Where processes are dear, first judge all that can do without one of its own."""
+    def _needs_warm_process(self) -> bool:
+        """Whether a process for each mutant is dear, and the tests allow one that stays."""
+        unmutated, original = self._trial.unmutated, self._trial.workers.workers[0].original
+        is_dear = unmutated.has_slow_fixtures or not original.forks
+        return is_dear and not (unmutated.shares_anything or original.is_plain)
+
+    def _judge_warm(self, mutations: Sequence[Mutation]) -> bool:
+        """Judge those that can do without a process of their own. Says whether that paid."""
         trial, unmutated = self._trial, self._trial.unmutated
         first = trial.workers.workers[0]
-        is_dear = unmutated.fixture_seconds > _SLOW_FIXTURE_SECONDS or not first.original.forks
-        shares = unmutated.shares_session or any(prop.exclusive for prop in unmutated.usable)
-        if not is_dear or shares or first.original.is_plain:
-            return
         swappable = [m for m in mutations if first.can_swap(m) and self._contenders(m)]
         pending = iter(
             [m for m in swappable if self._cache.recall(m, self._contenders(m)) == Judgement()]
         )
 
-        def drain(programs: Programs) -> None:
+        def drain(programs: Programs) -> bool:
             with (
                 closing(WarmProgram(programs.launcher, unmutated)) as warm,
                 suppress(NotWarm, NotCollected),
@@ -81,9 +88,11 @@ class Judge:
                         self.judged[mutation.id] = judgement
                         trial.progress.advance()
                     if warm.starts > _WARM_STARTS + done // _MUTANTS_FOR_A_WARM_START:
-                        return
+                        return False
+                return True
+            return False
 
-        trial.workers.each(drain)
+        return any(trial.workers.each(drain))
 
     def note_checked(self, mutations: Sequence[Mutation]) -> None:
         """These survivors need no other check on the plain path until something is edited."""

@@ -9,6 +9,8 @@ from .sites import Site
 
 NOTHING_RECORDED = Recorded("example", 0, 0, {}, 0.0, 0.0, 0.0, 0.0, 0.0, "", False)
 
+_SLOW_FIXTURE_SECONDS = 0.1
+
 Unusable = Literal["fails", "flaky", "gives_up", "skipped"]
 
 
@@ -47,6 +49,11 @@ class RecordedProperty:
         return bool(self.recording)
 
     @property
+    def seconds(self) -> float:
+        """About how long it takes, waiting included."""
+        return max(self.recorded.seconds, self.recorded.wall)
+
+    @property
     def influences(self) -> int:
         """All the probes whose code could change how it ends."""
         probes = self.hits | self.hidden_hits
@@ -80,6 +87,14 @@ class UnmutatedRun:
     @property
     def usages(self) -> list[Usage]:
         return [self.collected.usage, *(prop.usage for prop in self.properties)]
+
+    @property
+    def has_slow_fixtures(self) -> bool:
+        return self.fixture_seconds > _SLOW_FIXTURE_SECONDS
+
+    @property
+    def shares_anything(self) -> bool:
+        return self.shares_session or any(prop.exclusive for prop in self.usable)
 
     def runs_at_import(self, site: Site) -> bool:
         return bool(site.influence & self.collected.hits)

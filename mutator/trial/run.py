@@ -1,6 +1,7 @@
 """The whole trial, phase by phase: mutants in, a Matrix out, even if it is cut short."""
 
 import sys
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import NamedTuple
@@ -12,7 +13,7 @@ from mutator.digests import digest
 from mutator.matrix import Matrix, Shard
 from mutator.mutation import Mutation
 from mutator.output import Store
-from mutator.progress import Progress
+from mutator.progress import Progress, duration
 
 from .assemble import assemble, unjudged
 from .cache.cells import Cache
@@ -20,6 +21,7 @@ from .cache.fingerprints import Inputs, Watched
 from .cache.reads import Reads
 from .check_survivors import function_of, misjudged
 from .control import control
+from .costs import dominant_cost
 from .isolate import record_in_private
 from .judge import Judge
 from .plan import Plan
@@ -40,11 +42,21 @@ class Selection(NamedTuple):
     mutations: Sequence[Mutation]
     changes: Changes | None = None  # keep only the mutants that these could affect
     shard: tuple[int, int] | None = None  # K and N
+    sample: int | None = None  # keep only this many, picked at random
 
 
 class Ended(NamedTuple):
     matrix: Matrix
     interrupted: bool = False
+
+
+class _Chosen(NamedTuple):
+    mutations: Sequence[Mutation]
+    shard: Shard | None = None
+    sampled_from: int | None = None
+
+    def label(self, matrix: Matrix) -> Matrix:
+        return replace(matrix, shard=self.shard, sampled_from=self.sampled_from)
 
 
 class _Finished(Struct):
@@ -77,15 +89,17 @@ class Trial:
 
         unmutated = launchers.each(record)[0]
         assert unmutated is not None
-        for notice in unmutated.collected.notices:
+        for notice in (*unmutated.collected.notices, *dominant_cost(unmutated)):
             progress.say(notice)
         if unmutated.shares_session:
             launchers.workers[0].keep_turn()
             if plan.jobs > 1:
                 progress.say("These tests cannot run side by side, so there is only one worker.")
         chosen = launchers.workers[: 1 if unmutated.shares_session else None]
-        workers = launchers.of([Programs(launcher, plan, sites, unmutated) for launcher in chosen])
+        workers = launchers.of([Programs(each, plan, sites, unmutated) for each in chosen], [])
         control(workers, unmutated)
+        if _allows_spares(workers.workers[0]):
+            workers.spares = [Programs(each, plan, sites, unmutated) for each in launchers.spares]
         self._started = StartedTrial(plan, progress, sites, unmutated, workers)
         return self._started
 
@@ -99,28 +113,29 @@ class Trial:
                 "Nothing has changed since the last run: every cell is from the cache."
             )
             return Ended(last.matrix)
-        mutations, shard, judge = selection.mutations, None, None
-        if not mutations and not selection.shard:
+        chosen, judge = _Chosen(selection.mutations), None
+        if not chosen.mutations and not selection.shard:
             return Ended(replace(unjudged(plan, []), complete=True))
         try:
             trial = self.start()
             watched = Watched.of(plan, trial.unmutated)
             everything = inputs.everything(watched)
-            mutations, shard = _select(trial, selection, inputs, watched)
+            chosen = _select(trial, selection, inputs, watched)
             judge = Judge(trial, Cache(store, inputs, watched, trial.sites, trial.unmutated), reads)
-            judge.judge(mutations)
-            _check_survivors(trial, judge, mutations)
+            _judge(trial, judge, chosen)
+            _check_survivors(trial, judge, chosen.mutations)
         except (Stopped, KeyboardInterrupt) as stop:
+            mutations = chosen.mutations
             matrix = (
                 assemble(trial, mutations, judge.judged) if judge else unjudged(plan, mutations)
             )
-            matrix = replace(matrix, complete=False, shard=shard)
+            matrix = chosen.label(replace(matrix, complete=False))
             return Ended(matrix, isinstance(stop, KeyboardInterrupt))
         if judge.cells_recalled:
             self.progress.say(
                 f"Ran {judge.cells_run:,} cells, and took {judge.cells_recalled:,} from the cache."
             )
-        matrix = replace(assemble(trial, mutations, judge.judged), shard=shard)
+        matrix = chosen.label(assemble(trial, chosen.mutations, judge.judged))
         # What failed may have failed for a reason that no digest sees, so it is tried again.
         unsteady = any(prop.unusable not in (None, "skipped") for prop in matrix.properties)
         if not unsteady and all(cell.outcome != "flaky" for cell in matrix.cells):
@@ -137,14 +152,25 @@ def open_trial(plan: Plan, progress: Progress) -> Iterator[Trial]:
         yield Trial(plan, progress, stack)
 
 
-def _select(
-    trial: StartedTrial, selection: Selection, inputs: Inputs, watched: Watched
-) -> tuple[Sequence[Mutation], Shard | None]:
+def _allows_spares(programs: Programs) -> bool:
+    """Whether a worker more is cheap, and no test could mind its number."""
+    unmutated = programs.unmutated
+    if not programs.original.forks or unmutated.has_slow_fixtures or unmutated.shares_anything:
+        return False
+    numbers = {"MUTATOR_WORKER", "PYTEST_XDIST_WORKER"}
+    return not any(usage.spawned or numbers & usage.variables for usage in unmutated.usages)
+
+
+def _select(trial: StartedTrial, selection: Selection, inputs: Inputs, watched: Watched) -> _Chosen:
     mutations = selection.mutations
     if selection.changes:
         mutations = affected(mutations, selection.changes, trial.sites, trial.unmutated)
+    sampled_from = None
+    if selection.sample and selection.sample < len(mutations):
+        sample = set(_shuffled(mutations, trial.plan.seed)[: selection.sample])
+        mutations, sampled_from = [m for m in mutations if m in sample], len(mutations)
     if not selection.shard:
-        return mutations, None
+        return _Chosen(mutations, None, sampled_from)
     index, count = selection.shard
     plan = trial.plan
     fingerprint = digest(
@@ -154,7 +180,24 @@ def _select(
         [mutation.id for mutation in mutations],
         [(prop.item.id, prop.recorded.digest) for prop in trial.unmutated.properties],
     )
-    return mutations[index - 1 :: count], Shard(index, count, fingerprint)
+    return _Chosen(mutations[index - 1 :: count], Shard(index, count, fingerprint), sampled_from)
+
+
+def _shuffled(mutations: Sequence[Mutation], seed: int) -> list[Mutation]:
+    """The named ones as they are, and then the others, so that any first few are a fair sample."""
+    return sorted(
+        mutations, key=lambda mutation: "" if mutation.named else digest(seed, mutation.id)
+    )
+
+
+def _judge(trial: StartedTrial, judge: Judge, chosen: _Chosen) -> None:
+    began = time.monotonic()
+    judge.judge(_shuffled(chosen.mutations, trial.plan.seed))
+    if chosen.sampled_from and chosen.mutations and not judge.cells_recalled:
+        seconds = (time.monotonic() - began) * chosen.sampled_from / len(chosen.mutations)
+        trial.progress.say(
+            f"All {chosen.sampled_from:,} mutants would take about {duration(seconds)}."
+        )
 
 
 def _check_survivors(trial: StartedTrial, judge: Judge, mutations: Sequence[Mutation]) -> None:

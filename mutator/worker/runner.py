@@ -106,6 +106,7 @@ class Runner:
             send(reply)
             if reply.last:
                 break
+        self._items.keeps_session = False
 
     def _following_items(self, run: Run) -> list[pytest.Item | None]:
         """The protocol must know its next item, to keep the fixtures that the two share."""

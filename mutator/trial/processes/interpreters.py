@@ -22,7 +22,7 @@ from mutator.trial.plan import Plan
 from mutator.wire.messages import HYPOTHESIS_FOLDER, PROCESS_VARIABLE, Setup
 from mutator.wire.shared_memory import SharedMemory
 
-from .process import Died, Process
+from .process import Died, Process, RunState
 
 # How a process comes to be. "fork" is from a waiting process, where that is safe. The others are
 # new interpreters: "apart" as usual; "rehashed" with another hash seed, so that sets iterate in
@@ -46,7 +46,7 @@ class Interpreters:
         self._listener = Listener(self._address("start"))
         self._running: list[subprocess.Popen[Any]] = []
 
-    def start(self, start: Start, extent: Extent, stop: threading.Event) -> Process:
+    def start(self, start: Start, extent: Extent, state: RunState) -> Process:
         """It raises Died if Python does not start."""
         address, shown = str(self._listener.address), start == "interactive"
         setup = self._setup(start, extent)
@@ -84,7 +84,7 @@ class Interpreters:
         finally:
             accepted.set()
         connection.send(setup)
-        return Process(pid, connection, self._memory, stop, interpreter.wait)
+        return Process(pid, connection, self._memory, state, interpreter.wait)
 
     def close(self) -> None:
         for interpreter in self._running:

@@ -9,7 +9,6 @@ import os
 import shutil
 import socket
 import sys
-import threading
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -38,7 +37,7 @@ from mutator.wire.messages import (
 from mutator.wire.shared_memory import SharedMemory
 
 from .interpreters import Interpreters, Start
-from .process import UNHURRIED, Died, Limits, Process
+from .process import UNHURRIED, Died, Limits, Process, RunState
 from .strays import end_all, marked
 
 # On macOS, system libraries crash in a fork once they have been used.
@@ -72,9 +71,9 @@ class Launcher:
         copy: PrivateCopy,
         probes: int,
         outside: Outside,
-        stop: threading.Event,
+        state: RunState,
     ) -> None:
-        self.number, self.copy, self.outside, self._stop = number, copy, outside, stop
+        self.number, self.copy, self.outside, self._state = number, copy, outside, state
         self._home = Path(copy.mirror).parent
         self._home.mkdir()
         self.memory = SharedMemory.create(str(self._home), probes)
@@ -167,7 +166,7 @@ class Launcher:
                 return int(parent.process.ask(Reap(pid), UNHURRIED))
             return None
 
-        process = Process(pid, connection, self.memory, self._stop, exit_code)
+        process = Process(pid, connection, self.memory, self._state, exit_code)
         self._alive[process] = files
         return process
 
@@ -276,7 +275,7 @@ class Launcher:
     def _start(self, start: Start, files: Files, extent: Extent, *, is_mutated: bool) -> Process:
         self.copy.show(files)
         self.guard.begin(is_mutated=is_mutated)
-        process = self._interpreters.start(start, extent, self._stop)
+        process = self._interpreters.start(start, extent, self._state)
         activity = self.guard.activity
         activity.spawned, activity.programs = False, []  # that was the interpreter itself
         self._alive[process] = files

@@ -4,6 +4,7 @@ import os
 import shutil
 import threading
 import time
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager
@@ -19,20 +20,24 @@ from mutator.trial.sites import Sites
 from mutator.wire.messages import HYPOTHESIS_FOLDER
 
 from .launcher import Launcher
-from .process import Stopped
+from .process import RunState, Stopped
 
 W = TypeVar("W")
 T = TypeVar("T")
 
+_MOST_SPARES = 4
+_SPARE_POLL_SECONDS = 0.05
+
 
 class Pool(Generic[W]):
-    def __init__(self, workers: list[W], stop: threading.Event, deadline: float) -> None:
+    def __init__(self, workers: list[W], spares: list[W], state: RunState, deadline: float) -> None:
         self.workers = workers
-        self._stop, self._deadline = stop, deadline
+        self.spares = spares  # they take jobs only while other workers' tests wait
+        self._state, self._stop, self._deadline = state, state.stop, deadline
 
-    def of(self, workers: list[T]) -> "Pool[T]":
+    def of(self, workers: list[T], spares: list[T]) -> "Pool[T]":
         """Other workers, which stop when these do."""
-        return Pool(workers, self._stop, self._deadline)
+        return Pool(workers, spares, self._state, self._deadline)
 
     def each(self, work: Callable[[W], T]) -> list[T]:
         """Do it once on every worker, side by side. An error or an interrupt stops them all."""
@@ -51,15 +56,23 @@ class Pool(Generic[W]):
 
     def share(self, work: Callable[[W, T], object], jobs: Iterable[T]) -> None:
         """Give each job to the next worker that is free."""
-        pending = iter(list(jobs))
+        pending, is_empty = deque(jobs), threading.Event()
 
-        def drain(worker: W) -> None:
-            for job in pending:
-                if self._stop.is_set():
-                    raise Stopped
+        def drain(numbered: tuple[int, W]) -> None:
+            waiting_needed, worker = numbered
+            while not self._stop.is_set():
+                if len(self._state.waiting) < waiting_needed and pending:
+                    is_empty.wait(_SPARE_POLL_SECONDS)
+                    continue
+                try:
+                    job = pending.popleft()
+                except IndexError:
+                    return is_empty.set()
                 work(worker, job)
+            raise Stopped
 
-        self.each(drain)
+        spares = list(enumerate(self.spares, 1))
+        self.of([(0, worker) for worker in self.workers] + spares, []).each(drain)
 
 
 @contextmanager
@@ -72,10 +85,10 @@ def open_launchers(plan: Plan, sites: Sites) -> Iterator[Pool[Launcher]]:
         contents, sources = Contents(plan.root, scratch), read_sources(plan)
         stamps = {name: (len(source.data), source.seconds) for name, source in sources.items()}
         sites.save(Path(scratch, "sources"), stamps)
-        outside, stop = Outside(), threading.Event()
+        outside, state = Outside(), RunState()
         workers = []
-        for number in range(plan.jobs):
+        for number in range(plan.jobs + (min(plan.jobs, _MOST_SPARES) if plan.jobs > 1 else 0)):
             copy = PrivateCopy(os.path.join(scratch, str(number)), contents, sources)
-            workers.append(Launcher(number, plan, copy, sites.probe_count, outside, stop))
+            workers.append(Launcher(number, plan, copy, sites.probe_count, outside, state))
             stack.callback(workers[-1].close)
-        yield Pool(workers, stop, plan.deadline)
+        yield Pool(workers[: plan.jobs], workers[plan.jobs :], state, plan.deadline)

@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass, field
 from multiprocessing.connection import Connection
 from typing import Any, Literal, NamedTuple
 
@@ -17,6 +18,7 @@ from mutator.wire.shared_memory import OUT_OF_TIME, STEP, SharedMemory
 from .strays import end_all
 
 _POLL_SECONDS = 0.04
+_IDLE_SECONDS = 0.15
 _FAMILY_AFTER_SECONDS = 0.5  # listing a process's children reads the whole process table
 
 
@@ -30,6 +32,14 @@ class Limits(NamedTuple):
 
 
 UNHURRIED = Limits(cpu=600, blocked=600)
+
+
+@dataclass
+class RunState:
+    """What the threads that drive the workers share."""
+
+    stop: threading.Event = field(default_factory=threading.Event)
+    waiting: set[int] = field(default_factory=set)  # the processes that have no use for a core now
 
 
 class Stopped(Exception):
@@ -48,13 +58,14 @@ class Process:
         pid: int,
         connection: "Connection[Any, Any]",
         memory: SharedMemory,
-        stop: threading.Event,
+        state: RunState,
         exit_code: Callable[[], int | None],
     ) -> None:
         self.pid, self.connection = pid, connection
         self.peak_memory = 0
         self.is_busy = False  # it is in the middle of a request, so it must be interrupted to end
-        self._numbers, self._stop, self._exit_code = memory.numbers, stop, exit_code
+        self._numbers, self._exit_code = memory.numbers, exit_code
+        self._stop, self._waiting = state.stop, state.waiting
         self._was_interrupted = False
 
     @property
@@ -84,6 +95,8 @@ class Process:
         except Died:
             self.kill()
             raise
+        finally:
+            self._waiting.discard(self.pid)
         if isinstance(reply, Fault):
             raise reply.os_error or RuntimeError(f"A worker process failed:\n{reply.traceback}")
         return reply
@@ -151,6 +164,7 @@ class Process:
                 # Capped, since a suspended coordinator has seen nothing in the meantime.
                 blocked += min(now - polled, 2 * _POLL_SECONDS)
             polled = now
+            (self._waiting.add if blocked > _IDLE_SECONDS else self._waiting.discard)(self.pid)
             self.peak_memory = max(self.peak_memory, memory)
             if memory > limits.memory:
                 raise Died("memory", "It went over the memory cap.")

@@ -14,19 +14,32 @@ _SESSION_HOOKS = (
     *("pytest_configure", "pytest_sessionstart"),
     *("pytest_sessionfinish", "pytest_unconfigure"),
 )
+_NAME = os.environ.get("PYTEST_XDIST_WORKER")  # None where some test would be skipped for it
+_INPUT = {
+    "workerid": _NAME,
+    "workercount": int(os.environ.get("PYTEST_XDIST_WORKER_COUNT", 1)),
+    "testrunuid": os.environ.get("PYTEST_XDIST_TESTRUNUID"),
+    "mainargv": ["pytest"],
+}
+
+
+class _WorkerInput(dict[str, Any]):
+    """Reading it counts as reading the variable, so the coordinator knows that the name matters."""
+
+    def __getitem__(self, key: str) -> Any:
+        return self.get(key) if key in self else super().__getitem__(key)
+
+    def get(self, key: str, default: Any = None) -> Any:
+        os.environ.get("PYTEST_XDIST_WORKER")
+        return super().get(key, default)
 
 
 @contextmanager
 def pose_as_worker(config: Any) -> Iterator[None]:
-    if "PYTEST_XDIST_WORKER" not in os.environ:  # some test would be skipped for it
+    if _NAME is None:
         yield
         return
-    config.workerinput = {
-        "workerid": os.environ["PYTEST_XDIST_WORKER"],
-        "workercount": int(os.environ.get("PYTEST_XDIST_WORKER_COUNT", 1)),
-        "testrunuid": os.environ.get("PYTEST_XDIST_TESTRUNUID"),
-        "mainargv": ["pytest"],
-    }
+    config.workerinput = _WorkerInput(_INPUT)
     config.workeroutput = {}
     try:
         yield
