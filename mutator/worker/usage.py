@@ -112,6 +112,8 @@ class UsageNotes:
 
     def _note_listing(self, path: object, caller: FrameType | None) -> None:
         """pytest's own walk follows links, and the import system looks only for names."""
+        while caller and _module(caller).startswith(("glob.", "os.", "pathlib.")):
+            caller = caller.f_back
         is_harmless = caller and _module(caller).startswith(("importlib.", *_DESCRIBERS))
         if isinstance(path, str | bytes | os.PathLike) and not is_harmless:
             self._folders.add(abspath(os.fsdecode(path)))

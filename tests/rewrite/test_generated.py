@@ -228,3 +228,7 @@ def test_a_large_table_gives_a_sample_that_outlasts_an_edit_to_another_row(save)
     assert set(small) < set(before)
     assert 20 <= len(before) - len(small) <= 21  # and perhaps the assignment's own
     assert len(set(before) - set(after)) <= 1
+
+
+def test_code_with_a_constant_slice_has_mutants(mutants):
+    assert mutants("y = x[1:] + z", "arithmetic") == ["y = x[1:] - z"]

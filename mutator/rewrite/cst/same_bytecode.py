@@ -4,6 +4,7 @@ import ast
 import dis
 import hashlib
 import marshal
+import sys
 import warnings
 from functools import cache, cached_property
 from itertools import compress
@@ -80,10 +81,21 @@ def _outline(code: CodeType) -> object:
     if "__firstlineno__" in code.co_names:  # since 3.13, a class has its line as a constant
         return order, [_outline(each) for each in code.co_consts if type(each) is CodeType]
     kept = bytes(compress(arguments, opcodes.translate(_KEEPS_ARGUMENT)))
-    constants = [_outline(each) if type(each) is CodeType else each for each in code.co_consts]
+    constants = [_outline(each) if type(each) is CodeType else each for each in _constants(code)]
     return order, kept, code.co_names, constants
 
 
+def _constants(code: CodeType) -> list[Any]:
+    """Its constants, in a form that marshal's version 2 takes, and that ignores an unused one."""
+    constants = [("slice", repr(each)) if type(each) is slice else each for each in code.co_consts]
+    # Since 3.14 the first stays even if folding has left it unused, as the 1 in `1 + 2`.
+    if sys.version_info >= (3, 14) and constants and type(constants[0]) is not str:
+        instructions = zip(code.co_code[::2], code.co_code[1::2], strict=True)
+        if (dis.opmap["LOAD_CONST"], 0) not in instructions:
+            constants[0] = None
+    return constants
+
+
 def _without_lines(code: CodeType) -> CodeType:
-    constants = (_without_lines(c) if type(c) is CodeType else c for c in code.co_consts)
+    constants = (_without_lines(c) if type(c) is CodeType else c for c in _constants(code))
     return code.replace(co_consts=tuple(constants), co_linetable=b"", co_firstlineno=1)

@@ -82,6 +82,7 @@ class Clock:
                 self._left = left
 
     def _tick(self, number: int, frame: FrameType | None) -> None:
+        __tracebackhide__ = True
         self._left -= TICK
         is_slow = self.budget - self._left > TICK
         may_prove = is_slow and self._proves and frame and self._is_source(frame.f_code.co_filename)
@@ -98,6 +99,7 @@ class Clock:
 
     def _interrupt(self, number: int, frame: FrameType | None) -> None:
         """The coordinator ends a step that waits, in a way that lets its fixtures be torn down."""
+        __tracebackhide__ = True
         if self.budget < float("inf"):
             self.proven = False
             self._warnings += 1

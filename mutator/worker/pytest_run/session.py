@@ -74,6 +74,7 @@ class Session:
         ours = [
             f"--basetemp={os.path.join(project.home, 'tmp', 'pytest')}",
             f"--override-ini=cache_dir={os.path.join(project.home, 'tmp', 'pytest-cache')}",
+            *["--no-header"] * project.setup.interactive,  # it would name the copy's folder
             *("-W", "ignore::pytest.PytestAssertRewriteWarning"),
         ]
         try:
