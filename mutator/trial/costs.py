@@ -1,12 +1,19 @@
-"""Names the test, or the fixtures, that most of a run's time will go into."""
+"""Tells the user what will make a run slow."""
 
 from .properties import UnmutatedRun
 
 _WORTH_A_WORD_SECONDS = 1.0
 
 
+def slow_paths(unmutated: UnmutatedRun) -> list[str]:
+    """A sentence about the properties that take the plain path, if there are any."""
+    plain = [prop.item.id for prop in unmutated.usable if prop.handling.plain]
+    others = f" and {len(plain) - 1:,} more" * (len(plain) > 1)
+    return [f"No shortcut works for {name}{others}, so this is slower." for name in plain[:1]]
+
+
 def dominant_cost(unmutated: UnmutatedRun) -> list[str]:
-    """A sentence about it, if there is one."""
+    """A sentence about the test, or the fixtures, that take most of the time, if any do."""
     costs = {f"{prop.item.id} takes": prop.seconds for prop in unmutated.usable}
     costs |= {
         f"The shared fixtures of {prop.item.id} take": prop.recorded.set_up

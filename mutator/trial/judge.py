@@ -21,7 +21,7 @@ from .started import StartedTrial
 
 _FIRST_BLOCK = 300
 # A warm process that must be replaced more often than this saves nothing.
-_WARM_STARTS, _MUTANTS_FOR_A_WARM_START = 1, 3
+_WARM_STARTS, _MUTANTS_FOR_A_WARM_START = 2, 3
 
 
 class Judge:

@@ -21,7 +21,7 @@ from .cache.fingerprints import Inputs, Watched
 from .cache.reads import Reads
 from .check_survivors import function_of, misjudged
 from .control import control
-from .costs import dominant_cost
+from .costs import dominant_cost, slow_paths
 from .isolate import record_in_private
 from .judge import Judge
 from .plan import Plan
@@ -98,6 +98,8 @@ class Trial:
         chosen = launchers.workers[: 1 if unmutated.shares_session else None]
         workers = launchers.of([Programs(each, plan, sites, unmutated) for each in chosen], [])
         control(workers, unmutated)
+        for notice in slow_paths(unmutated):
+            progress.say(notice)
         if _allows_spares(workers.workers[0]):
             workers.spares = [Programs(each, plan, sites, unmutated) for each in launchers.spares]
         self._started = StartedTrial(plan, progress, sites, unmutated, workers)

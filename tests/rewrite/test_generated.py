@@ -1,4 +1,5 @@
 import ast
+import dis
 import inspect
 import pickle
 import re
@@ -71,7 +72,9 @@ def program(text):
 
 
 def described(code):
-    constants = [described(c) if inspect.iscode(c) else repr(c) for c in code.co_consts]
+    used = {each.arg for each in dis.get_instructions(code) if each.opcode in dis.hasconst}
+    kept = [c if n in used or type(c) is str else None for n, c in enumerate(code.co_consts)]
+    constants = [described(c) if inspect.iscode(c) else repr(c) for c in kept]
     return code.co_code, code.co_names, code.co_flags, code.co_exceptiontable, *constants
 
 

@@ -268,6 +268,7 @@ def caught(ran, mutant):
 
 def test_every_test_of_the_project_is_usable(ran):
     assert [prop["id"] for prop in ran.matrix["properties"] if prop["unusable"]] == []
+    assert "No shortcut works" not in ran.err
 
 
 @pytest.mark.parametrize("name", AT_IMPORT)

@@ -283,10 +283,11 @@ def _spare_from_rewriting(project: Project) -> None:
         key = hashlib.sha256(os.fsencode(path) + path.read_bytes()).hexdigest()
         saved = Path(project.home, f"rewritten-{key}")
         with suppress(OSError, EOFError, ValueError):
-            return path.stat(), marshal.loads(saved.read_bytes())
-        status, code = rewrite_test(path, config)
-        saved.write_bytes(marshal.dumps(code))
-        return status, code
+            source_hash, code = marshal.loads(saved.read_bytes())
+            return source_hash or path.stat(), code
+        version, code = rewrite_test(path, config)  # a hash, or in older versions the file's status
+        saved.write_bytes(marshal.dumps((version if isinstance(version, bytes) else None, code)))
+        return version, code
 
     rewrite.AssertionRewritingHook._should_rewrite = should_rewrite_other  # type: ignore[method-assign,assignment]
     rewrite._rewrite_test = rewrite_once  # type: ignore[assignment]
