@@ -10,6 +10,7 @@ from mutator.wire.messages import Replay, Run
 
 from .confirm import Confirmer, Evidence, FailsOnOriginal, Findings
 from .control import examine
+from .order import likeliest_first
 from .processes.batches import LONG, USUAL, BrokeImport, CannotSwap, Program, WriteStopped
 from .processes.launcher import NotCollected
 from .processes.warm import WarmProgram
@@ -48,7 +49,7 @@ class Attempt:
     def settle(self, properties: Sequence[RecordedProperty], *, plain: bool = False) -> Tried:
         """Find the mutant's status, and the cells of these properties."""
         if self._plan.first_kill:
-            properties = _likeliest_first(properties, self._mutation)
+            properties = likeliest_first(properties, self._mutation, self._programs.sites)
         return self._try(properties, plain=plain)
 
     def settle_warm(
@@ -58,7 +59,7 @@ class Attempt:
         if any(prop.handling != Handling() for prop in properties):
             return None
         if self._plan.first_kill:
-            properties = _likeliest_first(properties, self._mutation)
+            properties = likeliest_first(properties, self._mutation, self._programs.sites)
         try:
             mutant = self._programs.swapped_into(warm, self._mutation)
             tried = self._run(mutant, warm, properties, Tried())
@@ -189,18 +190,3 @@ class Attempt:
             return []
         tried.other_catches |= errors
         return [] if self._plan.request.property_globs else program.added_tests()
-
-
-def _likeliest_first(
-    properties: Sequence[RecordedProperty], mutation: Mutation
-) -> list[RecordedProperty]:
-    """Tests named after the function, then one case of each test before a second of any."""
-    name = mutation.function.rpartition(".")[2].strip("_").lower()
-    seen: dict[str, int] = {}
-
-    def rank(prop: RecordedProperty) -> tuple[int, bool, bool]:
-        function = prop.item.id.partition("[")[0]
-        seen[function] = seen.get(function, 0) + 1
-        return seen[function].bit_length(), name not in function.lower(), prop.has_examples
-
-    return sorted(properties, key=rank)

@@ -25,6 +25,8 @@ _ALL = Replay(None, shrink=False)
 def control_in_reverse(probed: Program, unmutated: UnmutatedRun, sites: Sites, plan: Plan) -> None:
     """Run each property without the tests before it, and see what it reaches then."""
     usable = [prop for prop in reversed(unmutated.usable) if not prop.handling.plain]
+    # Examples have each run twice already, so they need this only if earlier tests left state.
+    usable = [prop for prop in usable if prop.hidden_hits or not prop.has_examples]
     is_cheap = probed.forks and unmutated.fixture_seconds < _SECONDS_FOR_ROUNDS
     settings = Run(LONG, restart="always" if is_cheap else "if_cheap", direct=not plan.reference)
     for answer in probed.run([(prop, _ALL) for prop in usable], lambda: settings):

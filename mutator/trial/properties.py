@@ -10,6 +10,7 @@ from .sites import Site
 NOTHING_RECORDED = Recorded("example", 0, 0, {}, 0.0, 0.0, 0.0, 0.0, 0.0, "", False)
 
 _SLOW_FIXTURE_SECONDS = 0.1
+_QUICK_SECONDS = 0.005
 
 Unusable = Literal["fails", "flaky", "gives_up", "skipped"]
 
@@ -52,6 +53,10 @@ class RecordedProperty:
     def seconds(self) -> float:
         """About how long it takes, waiting included."""
         return max(self.recorded.seconds, self.recorded.wall)
+
+    @property
+    def is_quick(self) -> bool:
+        return not self.has_examples and self.seconds < _QUICK_SECONDS
 
     @property
     def influences(self) -> int:

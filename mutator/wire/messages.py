@@ -243,6 +243,7 @@ class Task(NamedTuple):
     job: Job
     cost: float = 0.0  # unmutated CPU seconds outside examples
     prepares: bool = False  # it runs only because a later task needs it
+    is_quick: bool = False  # the replies before it may wait for its own
 
 
 class Patience(NamedTuple):
@@ -257,7 +258,10 @@ class Patience(NamedTuple):
 
 
 class Run(NamedTuple):
-    """Answers each task with a `Reply`, until one says that it is the last."""
+    """Answers each task with a `Reply`, until one says that it is the last.
+
+    They come in lists, since a message takes longer than a quick test does.
+    """
 
     patience: Patience
     tasks: tuple[Task, ...] = ()

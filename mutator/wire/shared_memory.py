@@ -12,10 +12,10 @@ from collections.abc import Iterator
 from .probes import HIT, HITS
 
 # The slots of `SharedMemory.numbers`. The worker sets these:
-STEP, SEARCH, EXAMPLE, OUT_OF_TIME = range(4)
+STEP, TASK, SEARCH, EXAMPLE, OUT_OF_TIME = range(5)
 # The coordinator counts writes to the temporary folder, other writes, and those that it stopped.
-TEMPORARY_WRITES, WRITES, STOPPED_WRITES = range(4, 7)
-_SLOTS = 7
+TEMPORARY_WRITES, WRITES, STOPPED_WRITES = range(5, 8)
+_SLOTS = 8
 NO_EXAMPLE = -1
 
 _DIGITS = bytes.maketrans(b"\0\1", b"01")

@@ -24,7 +24,7 @@ from mutator.wire.messages import (
     Trace,
     Traced,
 )
-from mutator.wire.shared_memory import EXAMPLE, NO_EXAMPLE, STOPPED_WRITES
+from mutator.wire.shared_memory import EXAMPLE, NO_EXAMPLE, STOPPED_WRITES, TASK
 
 from .adapters.install import Engines
 from .context import Project
@@ -41,9 +41,10 @@ from .pytest_run.wide_fixtures import WideFixtures
 from .tracing.jobs import run_without_test
 from .tracing.tracer import Tracer
 
-Send = Callable[[Reply | Result], None]
+Send = Callable[[list[Reply] | Result], None]
 
 _CHEAP_SET_UP_SECONDS = 0.05
+_MOST_REPLIES_AT_ONCE = 100
 # Plain pytest's stack is 15 deep where ours is measured. We add up to 25 frames below that.
 _MORE_FRAMES = 25 - 15
 
@@ -100,12 +101,18 @@ class Runner:
         # A running timer makes the CPU clock too coarse to record costs with.
         if not isinstance(run.tasks[-1].job, Record):
             project.clock.start()
-        for task, following in zip(run.tasks, self._following_items(run), strict=True):
-            reply = self._run_task(run, task, following, send)
+        replies: list[Reply] = []
+        for number, following in enumerate(self._following_items(run)):
+            task = run.tasks[number]
+            if replies and (not task.is_quick or len(replies) == _MOST_REPLIES_AT_ONCE):
+                send(replies)
+                replies = []
+            project.memory.numbers[TASK] = number
+            replies.append(self._run_task(run, task, following, send))
             project.clock.allow(float("inf"))
-            send(reply)
-            if reply.last:
+            if replies[-1].last:
                 break
+        send(replies)
         self._items.keeps_session = False
 
     def _following_items(self, run: Run) -> list[pytest.Item | None]:

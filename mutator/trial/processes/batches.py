@@ -23,7 +23,7 @@ from mutator.wire.messages import (
     Swap,
     Task,
 )
-from mutator.wire.shared_memory import EXAMPLE, NO_EXAMPLE, SEARCH
+from mutator.wire.shared_memory import EXAMPLE, NO_EXAMPLE, SEARCH, TASK
 
 from .interpreters import Start
 from .launcher import FORKS, Launcher, NotCollected, Parent
@@ -285,8 +285,16 @@ class Program:
                 (step for step in steps if places[step[0]] is not None),
                 key=lambda step: places[step[0]] or 0,
             )
+        may_bundle = run.direct and not (needs or self._load.records)
         tasks = tuple(
-            Task(prop.recording, places[prop] or 0, job, prop.recorded.cost, prepares)
+            Task(
+                prop.recording,
+                places[prop] or 0,
+                job,
+                prop.recorded.cost,
+                prepares,
+                may_bundle and prop.is_quick,
+            )
             for prop, job, prepares in steps
         )
         restart = "never" if needs or in_order else run.restart
@@ -298,13 +306,21 @@ class Program:
                 if self.swap and not _swaps(process, self.swap):
                     raise CannotSwap
                 launcher.guard.in_tests = process.is_busy = True
+                launcher.memory.numbers[TASK] = 0
                 process.send(run)
-                for number, (prop, _, prepares) in enumerate(steps, 1):
-                    reply = self._receive(process, prop, run)
-                    process.is_busy = number < len(steps) and not reply.last
+                for number, reply in self._replies(process, [step[0] for step in steps], run):
+                    prop, _, prepares = steps[number]
+                    process.is_busy = number + 1 < len(steps) and not reply.last
                     if not prepares:
                         shared = launcher.guard.take_shared()
-                        answers.append(Answer(prop, reply, not answers, shared=shared))
+                        answers.append(
+                            Answer(
+                                prop,
+                                reply,
+                                not answers and (bool(needs) or not number),
+                                shared=shared,
+                            )
+                        )
                         on_answer()
                     elif reply.last and not answers:
                         failure = f"It needs {prop.item.id}, which did not get to its end."
@@ -324,7 +340,19 @@ class Program:
             if not self.goes_on_after_stops:
                 raise WriteStopped(self.stopped)
 
-    def _receive(self, process: Process, prop: RecordedProperty, run: Run) -> Reply:
+    def _replies(
+        self, process: Process, properties: Sequence[RecordedProperty], run: Run
+    ) -> Iterator[tuple[int, Reply]]:
+        """Each with its task's number. If the process dies, those that it held back are lost."""
+        done = 0
+        while done < len(properties):
+            replies = self._receive(process, properties[done], run)
+            if process.ended:
+                done = max(done, self.launcher.memory.numbers[TASK])
+            yield from enumerate(replies, done)
+            done += len(replies)
+
+    def _receive(self, process: Process, prop: RecordedProperty, run: Run) -> list[Reply]:
         recorded, patience = prop.recorded, run.patience
         budget = patience.budget(max(recorded.cost, recorded.example_cost, recorded.wall))
         limits = Limits(
@@ -339,7 +367,7 @@ class Program:
             limits = Limits(float("inf"), float("inf"))
         before_shrinking = None
         try:
-            while not isinstance(reply := process.receive(limits), Reply):
+            while not isinstance(reply := process.receive(limits), list):
                 before_shrinking = reply
             return reply
         except Died as death:
@@ -351,7 +379,7 @@ class Program:
                 counterexample=None if numbers[EXAMPLE] == NO_EXAMPLE else example,
             )
             hits, stopped = self.launcher.memory.take_mask(), self.launcher.guard.activity.stopped
-            return Reply(result, hits=hits, left_state=True, stopped=bool(stopped), last=True)
+            return [Reply(result, hits=hits, left_state=True, stopped=bool(stopped), last=True)]
 
     def _fixture_seconds(self) -> float:
         return _FIXTURE_FACTOR * self.unmutated.fixture_seconds if self.unmutated else 0

@@ -74,8 +74,7 @@ class WarmProgram(Program):
         if tasks:
             self.launcher.guard.in_tests = process.is_busy = True
             process.send(run)
-        for prop in properties:
-            reply = self._receive(process, prop, run)
+        for _, reply in self._replies(process, properties, run):
             if reply.result.outcome != "passed" or reply.last or reply.stopped:
                 raise NotWarm
             self.used |= reply.hits if reply.left_state else 0

@@ -37,6 +37,11 @@ class _Example:
     parts: object = None
     shape: int | None = None
 
+    def note_replay(self, case: Case) -> None:
+        self.parts = case.parts()
+        if self.shape is not None:
+            self.shape = case.shape()
+
 
 class Recorder:
     def __init__(
@@ -200,7 +205,7 @@ class Recorder:
             written = _written(search.case(example.draws))
             raise Unsteady(f"{written} passed once, and failed when it ran again.") from error
         self._checking += (Seconds.now() - began).cpu
-        example.parts, example.shape = case.parts(), case.shape()
+        example.note_replay(case)
         if generating is None:
             generating = self._take()
         checking = self._take()
@@ -221,7 +226,7 @@ class Recorder:
 
         case = search.case(example.draws)
         self._counts(lambda: build_only(case, keep))
-        example.parts, example.shape = case.parts(), case.shape()
+        example.note_replay(case)
         if not rebuilt or self._take() != example.generating or not stands_in(copy, rebuilt[0]):
             return False
         try:

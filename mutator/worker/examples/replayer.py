@@ -115,12 +115,10 @@ class Replayer:
                     try:
                         case.run(_ignore)
                     finally:
-                        if not may_draw_others:
-                            shape = case.shape()
-                            is_rebuilt = bool(rebuilt >> index & 1)
-                            may_draw_others = (
-                                is_rebuilt if shape is None else shape != recorded.shapes[index]
-                            )
+                        if (shape := recorded.shapes[index]) is None:
+                            may_draw_others |= bool(rebuilt >> index & 1)
+                        else:
+                            may_draw_others = may_draw_others or shape != case.shape()
                 else:
                     search.check(pickle.loads(copy))
             except Discard:
