@@ -124,6 +124,7 @@ def test_outside_the_project_it_gets_a_copy_of_what_it_damages(new_project, base
     assert ran.outcomes("minded") == {"test_work": "killed"}
 
 
+@pytest.mark.ci  # for its length
 @pytest.mark.parametrize("kernel", [pytest.param(True, marks=on_linux), False])
 def test_a_path_that_is_spelled_out_is_guarded_and_the_stop_is_no_catch(new_project, kernel):
     kinds = DAMAGE | (BEYOND_PYTHON if kernel else {})

@@ -6,6 +6,8 @@ import sys
 
 import pytest
 
+pytestmark = pytest.mark.ci  # for its length
+
 # Each situation is a small project, and edits to its `lib.py` with the status that they must get.
 SITUATIONS = {
     "a loader that compiles in its own way": (

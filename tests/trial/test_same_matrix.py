@@ -109,6 +109,7 @@ def test_a_platform_without_fork_gives_the_same_matrix(usual, new_project, tmp_p
     assert ran.without_times() == usual.without_times()
 
 
+@pytest.mark.ci  # for its length
 def test_without_fork_a_hang_is_a_timeout(new_project, tmp_path, processes_in, wait_until):
     project = make(new_project, hangs=("return min(x, LIMIT)", "while True: pass"))
     ran = without_fork(project, tmp_path).run_named("--property", "test_plain")

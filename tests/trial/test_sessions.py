@@ -9,6 +9,8 @@ from collections import Counter
 import psutil
 import pytest
 
+pytestmark = pytest.mark.ci  # for its length
+
 LIBRARY = "import time\nLIMIT = 1 + 1\ndef double(x):\n    return x * 2\n"
 MUTANTS = {
     "wrong": ("x * 2", "x * 3"),

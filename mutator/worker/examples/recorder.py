@@ -137,7 +137,9 @@ class Recorder:
                 spare_discards -= not example.counted
                 # The same draws at another size mostly build the same value.
                 key = (example.order, example.copy.pickled) if example.copy else example.draws
-                distinct.setdefault(key, example).weight += example.counted
+                kept = distinct.setdefault(key, example)
+                kept.weight += example.counted
+                kept.shape = None if example.shape is None else kept.shape
             return example.counted
 
         try:
