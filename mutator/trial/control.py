@@ -9,7 +9,7 @@ from dataclasses import replace
 from mutator.wire.messages import Job, Replay, Result, Run
 
 from .plan import Plan
-from .processes.batches import LONG, Program
+from .processes.batches import LONG, MOST_RESTARTS, Program
 from .processes.pool import Pool
 from .programs import Programs
 from .properties import Handling, RecordedProperty, UnmutatedRun
@@ -29,7 +29,9 @@ def control_in_reverse(probed: Program, unmutated: UnmutatedRun, sites: Sites, p
     usable = [prop for prop in usable if prop.hidden_hits or not prop.has_examples]
     is_cheap = probed.forks and unmutated.fixture_seconds < _SECONDS_FOR_ROUNDS
     settings = Run(LONG, restart="always" if is_cheap else "if_cheap", direct=not plan.reference)
-    for answer in probed.run([(prop, _ALL) for prop in usable], lambda: settings):
+    answers = list(probed.run([(prop, _ALL) for prop in usable], lambda: settings))
+    unmutated.tests_leave_state = sum(answer.alone for answer in answers) > MOST_RESTARTS
+    for answer in answers:
         prop, reply = answer.prop, answer.reply
         prop.exclusive |= bool(answer.shared)
         if answer.result.outcome != "passed":

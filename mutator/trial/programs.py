@@ -35,7 +35,9 @@ class Programs:
     def __init__(self, launcher: Launcher, plan: Plan, sites: Sites, unmutated: UnmutatedRun):
         self.launcher, self.plan, self.sites, self.unmutated = launcher, plan, sites, unmutated
         self.draws_pictures = unmutated.collected.draws_pictures and not plan.first_kill
-        self._unprobed = frozenset[str]().union(*(usage.unprobed for usage in unmutated.usages))
+        self._read_as_text = frozenset[str]().union(
+            *(usage.read_here for usage in unmutated.usages)
+        )
 
     @cached_property
     def original(self) -> Program:
@@ -162,4 +164,4 @@ class Programs:
             if span is None or self.unmutated.collected.hits >> span.probe & 1:
                 return ()
             functions[FunctionLines(edit.file, span.name, span.first_line, span.end[0])] = None
-        return tuple(functions) if self._unprobed.isdisjoint(mutation.files) else ()
+        return tuple(functions) if self._read_as_text.isdisjoint(mutation.files) else ()

@@ -76,6 +76,7 @@ class UnmutatedRun:
     mirror: str  # of the copy in which it ran, which the paths in its usages begin with
     fixture_seconds: float = 0.0  # to set up and tear down all the wide fixtures
     memory: int = 0  # the most that a process used, in bytes
+    tests_leave_state: bool = False  # so many of them that a new process for each is too slow
     shares_session: bool = False  # starting pytest takes a port, or a file outside the copy
     # The properties that have failed without a mutant, and are yet to be examined.
     doubted: dict[RecordedProperty, Result] = field(default_factory=dict)

@@ -110,6 +110,7 @@ class Usage(NamedTuple):
     files: frozenset[str] = frozenset()
     modules: frozenset[str] = frozenset()  # the files of the modules that it imported
     unprobed: frozenset[str] = frozenset()  # the sources that it read, and so may run unseen
+    read_here: frozenset[str] = frozenset()  # those of them that this very process read
     folders: frozenset[str] = frozenset()  # that it listed
     spawned: bool = False  # it started another program
 

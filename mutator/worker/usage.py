@@ -49,11 +49,9 @@ class UsageNotes:
         self.is_on = False
 
     def unprobed(self) -> set[str]:
-        """The sources that may have run without probes since the last `take`."""
+        """The sources that this process may have run without probes, since the last `take`."""
         imported = set(filter(None, map(self._sources.name_of, module_files() - self._modules)))
-        return (
-            self._read_sources | (imported - self._sources.served) | set(self._read_by_children())
-        )
+        return self._read_sources | (imported - self._sources.served)
 
     def take(self) -> Usage:
         """All that was used since the last call."""
@@ -66,6 +64,7 @@ class UsageNotes:
             frozenset(self._variables),
             frozenset(filter(self._is_input, files)),
             frozenset(map(realpath, modules - self._modules)),
+            unprobed.union(self._read_by_children()),
             unprobed,
             frozenset(self._folders),
             self._has_spawned,

@@ -32,7 +32,8 @@ from .process import UNHURRIED, Died, Limits, Process
 USUAL = Patience(seconds=0.2, factor=10, blocked_seconds=2)
 LONG = Patience(seconds=1.5, factor=30, blocked_seconds=6)
 
-_BATCH_AFTER_AN_EARLY_END = 200
+# For tests that leave state. After this many new processes, the rest go on in order.
+MOST_RESTARTS = 25
 _MEMORY_MARGIN = 1 << 30
 _FIXTURE_FACTOR = 4
 _ATTEMPTS = 3  # to get a process, since one may be killed from outside
@@ -161,7 +162,7 @@ class Program:
 
         `in_order` runs them as pytest would: in one process, whatever they leave for each other.
         """
-        pending, most = list(jobs), len(jobs)
+        pending, restarts = list(jobs), 0
         if in_order:
             pending.sort(key=lambda job: job[0].handling.apart)
         while pending:
@@ -170,14 +171,16 @@ class Program:
             except NotCollected as refusal:
                 yield from (self._refused(prop, refusal) for prop, _ in pending)
                 return
-            places = {prop: self._place_of(prop) for prop, _ in pending[:most]}
+            places = {prop: self._place_of(prop) for prop, _ in pending}
             answers = [self._missing(prop) for prop, place in places.items() if place is None]
-            batch = _leading([j for j in pending[:most] if places[j[0]] is not None], in_order)
+            batch = _leading([j for j in pending if places[j[0]] is not None], in_order)
             if batch:
-                ran = self._run_batch(batch, settings(), in_order, on_answer)
-                # Where each process ends early, sending every job to each would take long.
-                if len(ran) < len(batch) and not in_order:
-                    most = _BATCH_AFTER_AN_EARLY_END
+                run = settings()
+                is_usual = self.unmutated and self.unmutated.tests_leave_state and not run.stays
+                if restarts >= MOST_RESTARTS or is_usual:
+                    run = run._replace(restart="never")
+                ran = self._run_batch(batch, run, in_order, on_answer)
+                restarts += len(ran) < len(batch) and any(a.reply.left_state for a in ran)
                 answers += ran
             self.drop_unused()
             done = {answer.prop for answer in answers}
