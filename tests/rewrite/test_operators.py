@@ -72,7 +72,7 @@ def test_an_edit_fits_its_surroundings(mutants, operator, before, after):
         ("arithmetic", "a @ b", ["a * b"]),
         ("operand", "a and b and a", ["b and a", "a and a", "a and b"]),
         ("number", "a if 7 else b", []),
-        ("number", "7 if a else b", ["8 if a else b"]),
+        ("number", "x = 7 if a else b", ["x = 8 if a else b"]),
         ("string", "match a:\n case _ if 'b': f()", []),
         ("return", "def f(): g(); yield from a; return", []),
         ("statement", "def f():\n if a: return\n b = c", ["def f():\n if a: pass\n b = c"]),
