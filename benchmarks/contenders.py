@@ -57,7 +57,7 @@ def run_mutator(
     options = ["--jobs", WORKERS, "--source", suite.source]
     options += ["--first-kill"] * first_kill + (["--mutant", f"*{function}"] if function else [])
     measured = measure(
-        [tools / "mutator", "run", *options, "--", *_without_hypothesis(suite)],
+        [tools / "mutator", "run", *options, "--", *_without_hypothesis(suite), *suite.tests],
         project,
         variables=_import_path(suite, project),
     )
@@ -79,9 +79,11 @@ def run_mutmut(
 def _configure_mutmut(suite: Suite, project: Path, shrinks: bool) -> None:
     # Mutator is installed beside mutmut only for `for_all`, and must cost it nothing elsewhere.
     without_mutator = [] if suite.engine == "for_all" else ["-p", "no:mutator"]
+    beside = {Path(path).parts[0] for path in (*suite.tests, "conftest.py", *suite.also)}
     table = {
-        "source_paths": [suite.source],
-        "also_copy": [path for path in (*suite.tests, "conftest.py") if path != suite.source],
+        "source_paths": [suite.package or suite.source],
+        "only_mutate": [suite.source] if suite.package else [],
+        "also_copy": sorted(beside - {suite.source, suite.package}),
         "pytest_add_cli_args": _without_hypothesis(suite) + without_mutator,
         "pytest_add_cli_args_test_selection": list(suite.tests),
     }

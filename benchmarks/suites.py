@@ -15,6 +15,9 @@ class Suite(NamedTuple):
     engine: Literal["hypothesis", "for_all"] | None
     tests: tuple[str, ...]
     import_root: str = "."
+    package: str | None = None  # the folder around the source, if that is only one file of it
+    also: tuple[str, ...] = ()  # what else the tests need, for mutmut to copy
+    requirements: tuple[str, ...] = ()
 
 
 def _tree(without: str) -> Copier:
@@ -24,6 +27,15 @@ def _tree(without: str) -> Copier:
         return target
 
     return copy
+
+
+def _fixture(kind: str, *requirements: str) -> Suite:
+    def copy(scratch: Path, target: Path) -> Path:
+        copy_project(CHECKOUT / "benchmarks/workloads/fixtures", target)
+        (target / f"service_{kind}.py").rename(target / "conftest.py")
+        return target
+
+    return Suite(copy, "shop.py", None, ("test_shop.py",), requirements=requirements)
 
 
 def _release(name: str, version: str) -> Copier:
@@ -41,5 +53,46 @@ SUITES = {
     "hpack": Suite(_release("hpack", "4.2.0"), "src/hpack", "hypothesis", ("tests",), "src"),
     "inflection": Suite(
         _release("inflection", "0.6.1"), "inflection", None, ("inflection", "test_inflection.py")
+    ),
+    "cachetools": Suite(_release("cachetools", "8.0.5"), "src/cachetools", None, ("tests",), "src"),
+    "toolz": Suite(
+        _release("toolz", "1.2.0"),
+        "toolz/itertoolz.py",
+        None,
+        ("toolz/tests/test_itertoolz.py",),
+        package="toolz",
+        also=("tlz",),
+    ),
+    "pyrsistent": Suite(
+        _release("pyrsistent", "0.20.0"),
+        "pyrsistent/_pdeque.py",
+        None,
+        ("tests/deque_test.py",),
+        package="pyrsistent",
+        also=("_pyrsistent_version.py",),
+    ),
+    "fixture-plain": _fixture("plain"),
+    "fixture-thread": _fixture("thread", "fastapi==0.170.9", "httpx==0.29.0"),
+    "fixture-file": _fixture("file"),
+    # unittest classes
+    "pyasn1": Suite(
+        _release("pyasn1", "0.6.5"), "pyasn1/type/constraint.py", None, ("tests",), package="pyasn1"
+    ),
+    # heavy parametrising
+    "rfc3986": Suite(
+        _release("rfc3986", "2.0.0"),
+        "src/rfc3986/validators.py",
+        None,
+        ("tests",),
+        "src",
+        package="src/rfc3986",
+    ),
+    # blocking waits
+    "tenacity": Suite(
+        _release("tenacity", "9.2.1"),
+        "tenacity/retry.py",
+        None,
+        ("tests/test_tenacity.py", "tests/test_asyncio.py"),
+        package="tenacity",
     ),
 }

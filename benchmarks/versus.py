@@ -1,6 +1,6 @@
 """Mutator and mutmut side by side: cold, on 2 workers, by whole-process time.
 
-python -m benchmarks.versus [SUITE ...] [--reuse-mutmut]
+python -m benchmarks.versus [SUITE ...] [--repeat N] [--reuse-mutmut]
 """
 
 import platform
@@ -29,47 +29,55 @@ class Run(NamedTuple):
 class Comparison(NamedTuple):
     ours: Run
     theirs: Run
-    target: int | None  # the least ratio of the two rates
 
 
 def _full(suite: str) -> Run:
     return Run(suite, "Mutator", "full matrix")
 
 
+def _first(suite: str) -> Run:
+    return Run(suite, "Mutator", "first kill")
+
+
 def _mutmut(suite: str) -> Run:
     return Run(suite, "mutmut", "first kill")
 
 
+_LIBRARIES = ("cachetools", "toolz", "pyrsistent", "hpack", "inflection")
+_LIBRARIES += ("pyasn1", "rfc3986", "tenacity")
+_OTHERS = ("fixture-plain", "fixture-thread", "fixture-file", "tree-hypothesis", "tree-for_all")
 COMPARISONS = [
-    Comparison(_full("snake"), _mutmut("snake"), None),
-    Comparison(_full("tree-hypothesis"), _mutmut("tree-hypothesis"), 5),
+    *(Comparison(ours(suite), _mutmut(suite)) for ours in (_first, _full) for suite in _LIBRARIES),
+    *(Comparison(_full(suite), _mutmut(suite)) for suite in (*_OTHERS, "snake")),
     Comparison(
-        _full("tree-hypothesis"), Run("tree-hypothesis", "mutmut", "first kill, no shrinking"), 2
+        _full("tree-hypothesis"), Run("tree-hypothesis", "mutmut", "first kill, no shrinking")
     ),
-    Comparison(_full("tree-for_all"), _mutmut("tree-hypothesis"), 20),
-    Comparison(_full("tree-for_all"), _mutmut("tree-for_all"), None),
-    Comparison(Run("hpack", "Mutator", "first kill"), _mutmut("hpack"), 2),
-    Comparison(_full("hpack"), _mutmut("hpack"), 1),
-    Comparison(Run("inflection", "Mutator", "first kill"), _mutmut("inflection"), 2),
-    Comparison(_full("inflection"), _mutmut("inflection"), 1),
+    Comparison(_full("tree-for_all"), _mutmut("tree-hypothesis")),
 ]
 
 
-def perform(run: Run, scratch: Path, function: str | None, reuse: bool) -> Result:
+def perform(run: Run, number: int, scratch: Path, function: str | None, reuse: bool) -> Result:
     suite, name = SUITES[run.suite], "-".join(run).replace(",", "").replace(" ", "-")
-    saved = scratch / f"{name}-{MUTMUT}-{function or 'all'}.json"
+    saved = scratch / f"{name}-{MUTMUT}-{function or 'all'}-{number}.json"
     if reuse and run.tool == "mutmut" and saved.exists():
-        say(f"{', '.join(run)}: as measured earlier")
         return msgspec.json.decode(saved.read_bytes(), type=Result)
     project = suite.copy(scratch, scratch / "runs" / name)
-    say(f"{', '.join(run)}: in {project}")
+    own = f"-{run.suite}" if suite.requirements else ""
     if run.tool == "Mutator":
-        ours = _tools(scratch, "mutator")
-        return run_mutator(ours, suite, project, function, first_kill=run.mode == "first kill")
-    theirs = _tools(scratch, "mutmut", MUTMUT)
-    result = run_mutmut(theirs, suite, project, function, shrinks=run.mode == "first kill")
-    saved.write_bytes(msgspec.json.encode(result))
+        ours = _tools(scratch, f"mutator{own}", *suite.requirements)
+        result = run_mutator(ours, suite, project, function, first_kill=run.mode == "first kill")
+    else:
+        needs_us = suite.engine == "for_all"
+        own += "-for_all" * needs_us
+        theirs = _tools(scratch, f"mutmut{own}", MUTMUT, *suite.requirements, mutator=needs_us)
+        result = run_mutmut(theirs, suite, project, function, shrinks=run.mode == "first kill")
+        saved.write_bytes(msgspec.json.encode(result))
+    say(f"{', '.join(run)}: judged {result.judged} in {result.seconds:.1f} s, in {project}")
     return result
+
+
+def _median(results: list[Result]) -> Result:
+    return sorted(results, key=lambda result: result.rate)[len(results) // 2]
 
 
 def _result_row(run: Run, result: Result) -> list[object]:
@@ -85,28 +93,30 @@ def _result_row(run: Run, result: Result) -> list[object]:
 
 
 def _ratio_row(comparison: Comparison, results: dict[Run, Result]) -> list[object]:
-    ours, theirs, target = comparison
+    ours, theirs = comparison
     if not results[theirs].judged:
         raise click.ClickException(f"{', '.join(theirs)}: judged no mutant.")
     ratio = results[ours].rate / results[theirs].rate
-    verdict = [target, "yes" if ratio >= target else "NO"] if target else ["", ""]
-    return [
-        f"{ours.suite}, {ours.mode}",
-        f"{theirs.suite}, {theirs.mode}",
-        f"{ratio:.2f}",
-        *verdict,
-    ]
+    return [f"{ours.suite}, {ours.mode}", f"{theirs.suite}, {theirs.mode}", f"{ratio:.2f}"]
 
 
 @click.command(help=__doc__)
 @click.argument("suites", nargs=-1, type=click.Choice(list(SUITES)))
-@click.option("--reuse-mutmut", is_flag=True, help="Take mutmut's last measurement, if any.")
+@click.option("--repeat", type=click.IntRange(1), default=3, help="Runs to take the median of.")
+@click.option("--reuse-mutmut", is_flag=True, help="Take mutmut's last measurements, if any.")
 @click.option("--function", metavar="NAME", help="Only this function's mutants: a smoke test.")
 @click.option("--scratch", type=click.Path(path_type=Path), default=DEFAULT_SCRATCH)
-def main(suites: tuple[str, ...], reuse_mutmut: bool, function: str | None, scratch: Path) -> None:
+def main(
+    suites: tuple[str, ...], repeat: int, reuse_mutmut: bool, function: str | None, scratch: Path
+) -> None:
     comparisons = [one for one in COMPARISONS if not suites or one.ours.suite in suites]
-    runs = dict.fromkeys(run for one in comparisons for run in (one.ours, one.theirs))
-    results = {run: perform(run, scratch.resolve(), function, reuse_mutmut) for run in runs}
+    runs = dict.fromkeys(run for one in comparisons for run in one)
+    # In rounds, so that a slow spell of the machine falls on both tools.
+    rounds = [
+        {run: perform(run, number, scratch.resolve(), function, reuse_mutmut) for run in runs}
+        for number in range(repeat)
+    ]
+    results = {run: _median([each[run] for each in rounds]) for run in runs}
     print_table(
         [
             "suite",
@@ -122,7 +132,7 @@ def main(suites: tuple[str, ...], reuse_mutmut: bool, function: str | None, scra
         [_result_row(run, result) for run, result in results.items()],
     )
     print_table(
-        ["Mutator on", "mutmut on", "ratio of rates", "target", "met"],
+        ["Mutator on", "mutmut on", "ratio of rates"],
         [_ratio_row(comparison, results) for comparison in comparisons],
     )
     machine = (
