@@ -7,7 +7,8 @@ from contextlib import suppress
 
 from mutator.matrix import Explanation, Witness
 from mutator.mutation import Mutation
-from mutator.trial.processes.batches import LONG, Jobs, Program, WriteStopped
+from mutator.trial.processes.batches import Jobs, Program, WriteStopped
+from mutator.trial.processes.replies import LONG
 from mutator.trial.programs import Programs
 from mutator.trial.properties import RecordedProperty
 from mutator.wire.messages import (

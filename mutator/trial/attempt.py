@@ -11,11 +11,14 @@ from mutator.wire.messages import Replay, Run
 from .confirm import Confirmer, Evidence, FailsOnOriginal, Findings
 from .control import examine
 from .order import likeliest_first
-from .processes.batches import LONG, USUAL, BrokeImport, CannotSwap, Program, WriteStopped
+from .processes.batches import BrokeImport, Program, WriteStopped
 from .processes.launcher import NotCollected
-from .processes.warm import WarmProgram
+from .processes.replies import LONG, USUAL, CannotSwap
+from .processes.warm import WarmSupply
 from .programs import Programs
 from .properties import Handling, RecordedProperty
+
+_SECONDS_IN_A_USED_FORK = 0.05  # of tests; past that, a new fork adds little
 
 
 class _NoEvidence(Exception):
@@ -38,31 +41,40 @@ class Tried(Findings):
 class Attempt:
     """Its methods raise BrokeImport."""
 
-    def __init__(self, programs: Programs, evidence: Evidence, mutation: Mutation) -> None:
+    def __init__(
+        self,
+        programs: Programs,
+        evidence: Evidence,
+        mutation: Mutation,
+        *,
+        first_kill: bool = False,
+    ) -> None:
         self._programs, self._evidence, self._mutation = programs, evidence, mutation
         self._plan, self._unmutated = programs.plan, programs.unmutated
+        self._first_kill = first_kill
         self._site = programs.sites.site(mutation)
         self._cleared: set[RecordedProperty] = set()
-        self._job = Replay(self._site.influence, shrink=not self._plan.first_kill)
+        self._job = Replay(self._site.influence, shrink=not self._first_kill)
         self._settles_status = True
 
     def settle(self, properties: Sequence[RecordedProperty], *, plain: bool = False) -> Tried:
         """Find the mutant's status, and the cells of these properties."""
-        if self._plan.first_kill:
+        if self._first_kill:
             properties = likeliest_first(properties, self._mutation, self._programs.sites)
+            if not plain and (tried := self._kill_in_used_fork(properties)):
+                return tried
         return self._try(properties, plain=plain)
 
-    def settle_warm(
-        self, warm: WarmProgram, properties: Sequence[RecordedProperty]
-    ) -> Tried | None:
+    def settle_warm(self, warm: WarmSupply, properties: Sequence[RecordedProperty]) -> Tried | None:
         """Like `settle`, with the session's fixtures already set up. None if a doubt is left."""
         if any(prop.handling != Handling() for prop in properties):
             return None
-        if self._plan.first_kill:
+        if self._first_kill:
             properties = likeliest_first(properties, self._mutation, self._programs.sites)
         try:
             mutant = self._programs.swapped_into(warm, self._mutation)
-            tried = self._run(mutant, warm, properties, Tried())
+            mutant.shares_process = not warm.forks
+            tried = self._run(mutant, Program(warm), properties, Tried())
         except (CannotSwap, FailsOnOriginal, WriteStopped):
             return None
         # A test that no longer gets to the mutant may have its answer from an earlier run.
@@ -86,6 +98,23 @@ class Attempt:
         is_known = prop.examples_tell and not influence & (prop.influences & ~prop.hits)
         is_known &= not (prop.handling.needs or self._unmutated.runs_at_import(self._site))
         return self._job if is_known else self._job._replace(site=None)
+
+    def _kill_in_used_fork(self, properties: Sequence[RecordedProperty]) -> Tried | None:
+        """Try the first few where earlier mutants ran. Only a verified kill counts."""
+        original, quick, seconds = self._programs.original, [], 0.0
+        for prop in properties:
+            seconds += prop.seconds
+            if seconds > _SECONDS_IN_A_USED_FORK or prop.handling != Handling():
+                break
+            quick.append(prop)
+        if not (quick and original.supply.has_used_fork):
+            return None
+        with suppress(CannotSwap, FailsOnOriginal, WriteStopped):
+            mutant = self._programs.swapped_into(original.supply, self._mutation)
+            mutant.shares_process = True
+            if (tried := self._run(mutant, original, quick, Tried())).is_caught:
+                return tried
+        return None
 
     def _try(self, properties: Sequence[RecordedProperty], *, plain: bool) -> Tried:
         while True:
@@ -113,7 +142,7 @@ class Attempt:
         tried = Tried()
         if fast:
             tried = self._programs.with_shortcuts(self._mutation, self._site, work)
-        if slow and not (self._plan.first_kill and tried.is_caught):
+        if slow and not (self._first_kill and tried.is_caught):
             original = self._programs.plain_original()
             self._plainly(lambda program: self._run(program, original, slow, tried))
         if self._settles_status and tried.unrepeated and not tried.is_caught:
@@ -129,7 +158,7 @@ class Attempt:
             return self._run(program, original, properties, Tried())
         suite = self._unmutated.runnable
         tried = self._run(program, original, suite, Tried(is_plain=True), in_order=True)
-        if self._plan.first_kill and not tried.is_caught and len(tried.results) < len(suite):
+        if self._first_kill and not tried.is_caught and len(tried.results) < len(suite):
             tried = self._run(program, original, suite, tried, in_order=True, to_the_end=True)
         if not tried.is_caught and (tried.unrepeated or program.exit_status != 0):
             self._find_catch_by_the_suite(program, tried)
@@ -163,10 +192,10 @@ class Attempt:
     ) -> Tried:
         settings = Run(
             LONG if program.is_plain else USUAL,
-            first_kill=self._plan.first_kill and not to_the_end,
+            first_kill=self._first_kill and not to_the_end,
             direct=not program.is_plain,
             verify=program.swap is not None,
-            draw=self._programs.draws_pictures,
+            draw=self._unmutated.collected.draws_pictures and not self._first_kill,
         )
         added = self._collect(program, tried) if program.swap is None else []
         confirmer = Confirmer(program, original, self.job_for, settings, self._evidence, tried)
@@ -182,11 +211,13 @@ class Attempt:
             collected = program.collect()
         except NotCollected:  # which then fails every test
             return []
-        errors = {} if program.stopped else program.new_collection_errors()
+        errors = {} if program.stopped else program.supply.new_collection_errors()
         if errors and collected.broke_import:
             raise BrokeImport(next(iter(errors.values())))
         tried.import_hits |= collected.hits
         if not self._settles_status:
             return []
         tried.other_catches |= errors
-        return [] if self._plan.request.property_globs else program.added_tests()
+        if not (collected.ids or errors or program.stopped):
+            tried.other_catches["pytest"] = "It finds no test, and so exits with 5."
+        return [] if self._plan.request.property_globs else program.supply.added_tests()

@@ -15,8 +15,9 @@ from .programs import Programs
 from .started import StartedTrial
 
 _FEWEST_ROUNDS = 3
-_SECONDS_FOR_MORE_ROUNDS = 4
-_SECONDS_TO_START_PYTEST = 0.25
+_SECONDS_FOR_MORE_ROUNDS = 2
+_SECONDS_TO_START_PYTEST = 0.2
+_SECONDS_FOR_A_TEST = 0.0005  # to collect it and to report it
 _RAISE = 'raise SystemExit("Mutator took this function to be unreached.")'
 
 Function = tuple[str, str]  # a file, and a top-level function or "" for the rest of it
@@ -32,7 +33,7 @@ def misjudged(
     """
     unmutated, found = trial.unmutated, set[Function]()
     seconds = _SECONDS_TO_START_PYTEST + unmutated.fixture_seconds
-    seconds += sum(prop.seconds for prop in unmutated.usable)
+    seconds += sum(prop.seconds + _SECONDS_FOR_A_TEST for prop in unmutated.usable)
     count = max(_FEWEST_ROUNDS, int(_SECONDS_FOR_MORE_ROUNDS / seconds))
     reached = unmutated.collected.hits
     for prop in unmutated.runnable:

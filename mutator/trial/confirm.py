@@ -3,6 +3,7 @@
 A catch stands if it repeats without the tests that ran before it, and the original passes there.
 """
 
+import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
@@ -19,12 +20,16 @@ from mutator.wire.messages import (
     Run,
 )
 
-from .processes.batches import LONG, USUAL, Answer, Program
+from .processes.batches import Answer, Program
+from .processes.replies import LONG, LONGEST, USUAL
 from .properties import RecordedProperty
 
 _KILLS = ("killed", "crashed")
 _HANGS_CONFIRMED = 3  # for each mutant
 _SECONDS_FOR_FURTHER_HANGS = 2  # which its other properties then share
+_NOT_WAITED_FOR = Result(
+    "skipped", "It was slow, and was not waited for: the mutant hangs other properties."
+)
 
 
 class FailsOnOriginal(Exception):
@@ -88,6 +93,7 @@ class Confirmer:
     def run(self, properties: Sequence[RecordedProperty], *, in_order: bool = False) -> None:
         """Add their results to the findings. It raises FailsOnOriginal."""
         answers = {answer.prop: answer for answer in self._first_run(properties, in_order)}
+        self._wait_longest(answers)
         kills = [a for a in answers.values() if a.result.outcome in _KILLS and _is_unproven(a)]
         doubted = self._doubted(kills, proven=any(map(_is_verified, answers.values())))
         if not self._repeat(doubted):
@@ -109,19 +115,39 @@ class Confirmer:
             elif details and details.left_out_too_much and answer.result.outcome == "passed":
                 self._whole.add(answer.prop)
                 answer = self._alone(answer.prop)
-            if answer.reply.stopped and answer.result.outcome in CATCHES:
-                paths = ", ".join(sorted(self._mutant.stopped))
-                answer = _as(answer, Result("skipped", f"Mutator kept it from changing {paths}"))
-            yield answer
-            if self._settings.first_kill and answer.result.outcome in CATCHES:
+            yield (answer := self._unless_stopped(answer))
+            if self._settings.first_kill and _is_firm(answer):
+                return
+
+    def _unless_stopped(self, answer: Answer) -> Answer:
+        if answer.reply.stopped and answer.result.outcome in CATCHES:
+            paths = ", ".join(sorted(self._mutant.stopped))
+            return _as(answer, Result("skipped", f"Mutator kept it from changing {paths}"))
+        return answer
+
+    def _wait_longest(self, answers: dict[RecordedProperty, Answer]) -> None:
+        """If only long waits speak against the mutant, see whether they end after all."""
+        if self._findings.is_caught or any(map(_is_firm, answers.values())):
+            return
+        deadline = time.monotonic() + LONGEST.blocked_seconds
+        slow = [
+            a
+            for a in answers.values()
+            if a.result.outcome == "timeout" or a.result == _NOT_WAITED_FOR
+        ]
+        for answer in slow:
+            if time.monotonic() > deadline and answer.result.outcome == "timeout":
+                return
+            again = self._unless_stopped(self._alone(answer.prop, patience=LONGEST))
+            answers[answer.prop] = again
+            if again.result.outcome in CATCHES:
                 return
 
     def _hang(self, answer: Answer, count: int) -> Answer:
         """Claim a timeout only after the long wait. A mutant's later hangs are not waited out."""
         if self._hangs >= _HANGS_CONFIRMED and not self.confirms_every_hang:
             self._findings.depends_on_all = True
-            reason = "It was slow, and was not waited for: the mutant hangs other properties."
-            return _as(answer, Result("skipped", reason))
+            return _as(answer, _NOT_WAITED_FOR)
         had_long = self._settings.patience == LONG
         again = answer if had_long and answer.alone else self._alone(answer.prop)
         if had_long and again.result.outcome not in CATCHES:
@@ -168,8 +194,8 @@ class Confirmer:
 
     def _flaky(self, answer: Answer) -> Answer:
         result = answer.result
-        if self._mutant.unmutated and not answer.prop.unusable:
-            self._mutant.unmutated.doubted[answer.prop] = result
+        if (unmutated := self._mutant.supply.unmutated) and not answer.prop.unusable:
+            unmutated.doubted[answer.prop] = result
         failure = f"It failed once and not again: {result.failure}"
         return _as(answer, Result("flaky", failure, result.location))
 
@@ -238,15 +264,27 @@ class Confirmer:
             return Repeat(example.search, example.draws)
         return self._job(prop)._replace(shrink=False, odds=False)
 
-    def _alone(self, prop: RecordedProperty, *, shrink: bool = True) -> Answer:
+    def _alone(
+        self, prop: RecordedProperty, *, shrink: bool = True, patience: Patience = LONG
+    ) -> Answer:
         job = self._job(prop) if shrink else self._job(prop)._replace(shrink=False, odds=False)
-        settings = Run(LONG, verify=self._settings.verify, draw=self._settings.draw and shrink)
+        settings = Run(patience, verify=self._settings.verify, draw=self._settings.draw and shrink)
         return self._mutant.run_one(prop, job, settings)
+
+
+def _is_firm(answer: Answer) -> bool:
+    """Whether it is a catch that no longer wait would undo."""
+    details = answer.reply.details
+    may_end = answer.collected and not (isinstance(details, Checked) and not details.waited)
+    return answer.result.outcome in _KILLS or (answer.result.outcome == "timeout" and not may_end)
 
 
 def _is_verified(answer: Answer) -> bool:
     """Whether its process has seen it fail twice, and pass in between with the original."""
-    return isinstance(answer.reply.details, Checked) and answer.reply.details.original is not None
+    details = answer.reply.details
+    return (
+        isinstance(details, Checked) and details.original is not None and not answer.reply.suspects
+    )
 
 
 def _is_unproven(answer: Answer) -> bool:

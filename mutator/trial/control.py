@@ -3,34 +3,61 @@
 A property that fails there may need earlier tests, or the plain path. Otherwise it is flaky.
 """
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from mutator.wire.messages import Job, Replay, Result, Run
 
 from .plan import Plan
-from .processes.batches import LONG, MOST_RESTARTS, Program
+from .processes.batches import MOST_RESTARTS, Answer, Program, WriteStopped
+from .processes.launcher import Launcher
 from .processes.pool import Pool
+from .processes.replies import LONG
 from .programs import Programs
 from .properties import Handling, RecordedProperty, UnmutatedRun
+from .record import probed_original
 from .sites import Sites
 
 _SECONDS_FOR_ROUNDS = 0.5
 _MOST_ROUNDS = 8
+_PARTS, _FEWEST_TO_SPLIT = 4, 100  # whatever the number of workers, so that the result is the same
 _ROUNDS_TO_CLEAR, _SLOW_ROUNDS_TO_CLEAR = 10, 3
 _MOST_NEEDS_DROPPED_SINGLY = 8
 _ALL = Replay(None, shrink=False)
 
 
-def control_in_reverse(probed: Program, unmutated: UnmutatedRun, sites: Sites, plan: Plan) -> None:
+def control_in_reverse(
+    probed: Program, launchers: Pool[Launcher], unmutated: UnmutatedRun, sites: Sites, plan: Plan
+) -> None:
     """Run each property without the tests before it, and see what it reaches then."""
     usable = [prop for prop in reversed(unmutated.usable) if not prop.handling.plain]
     # Examples have each run twice already, so they need this only if earlier tests left state.
     usable = [prop for prop in usable if prop.hidden_hits or not prop.has_examples]
     is_cheap = probed.forks and unmutated.fixture_seconds < _SECONDS_FOR_ROUNDS
     settings = Run(LONG, restart="always" if is_cheap else "if_cheap", direct=not plan.reference)
-    answers = list(probed.run([(prop, _ALL) for prop in usable], lambda: settings))
-    unmutated.tests_leave_state = sum(answer.alone for answer in answers) > MOST_RESTARTS
+    is_split = is_cheap and len(usable) >= _FEWEST_TO_SPLIT
+    size = math.ceil(len(usable) / _PARTS) if is_split else len(usable) or 1
+    parts = [usable[start : start + size] for start in range(0, len(usable), size)]
+    programs, answers, stops = {probed.launcher: probed}, list[Answer](), list[WriteStopped]()
+
+    def run_part(launcher: Launcher, part: list[RecordedProperty]) -> None:
+        program = programs.setdefault(launcher, probed_original(launcher, unmutated))
+        try:
+            answers.extend(program.run([(prop, _ALL) for prop in part], lambda: settings))
+        except WriteStopped as stop:
+            stops.append(stop)
+
+    is_slow = sum(prop.seconds for prop in usable) > 2 * unmutated.collection_seconds
+    is_apart = not (unmutated.shares_anything or probed.launcher.outside.shared)
+    count = len(parts) if is_slow and is_apart else 1
+    launchers.of(launchers.workers[: count or 1], []).share(run_part, parts)
+    for program in programs.values():
+        program.close()
+    if stops:
+        raise stops[0]
+    restarts = sum(answer.alone for answer in answers) - len(parts)
+    unmutated.tests_leave_state = restarts >= MOST_RESTARTS
     for answer in answers:
         prop, reply = answer.prop, answer.reply
         prop.exclusive |= bool(answer.shared)
@@ -54,7 +81,9 @@ def control(workers: Pool[Programs], unmutated: UnmutatedRun) -> None:
     cost = sum(prop.recorded.wall for prop in tests) + unmutated.fixture_seconds + 0.001
     forks = all(workers.each(lambda programs: programs.original.forks))
     rounds = min(_MOST_ROUNDS, int(_SECONDS_FOR_ROUNDS / cost)) if forks else 0
-    batches = [slow[::-1], *[tests] * rounds, *[chancy] * (_MOST_ROUNDS if forks else 2)]
+    batches = [slow[::-1], *[tests] * rounds]
+    for number in range(_MOST_ROUNDS if forks else 2):
+        batches.append([prop for prop in chancy if number * prop.seconds < _SECONDS_FOR_ROUNDS])
 
     def run_round(programs: Programs, job: tuple[int, list[RecordedProperty]]) -> None:
         shuffle, batch = job

@@ -17,6 +17,7 @@ from .guard.rules import Outside
 from .plan import Plan
 from .processes.batches import WriteStopped
 from .processes.launcher import Launcher
+from .processes.pool import Pool
 from .properties import RecordedProperty, UnmutatedRun
 from .record import Recorder
 from .sites import Sites
@@ -26,10 +27,11 @@ _XDIST = re.compile("xdist|workerinput", re.IGNORECASE)
 
 
 def record_in_private(
-    launcher: Launcher, plan: Plan, sites: Sites, progress: Progress
+    launchers: Pool[Launcher], plan: Plan, sites: Sites, progress: Progress
 ) -> UnmutatedRun:
     """Record the tests. If some may be lost to the copy's links or to xdist's name, try without."""
-    outside, record = launcher.outside, partial(_record_inside, launcher, plan, sites, progress)
+    launcher = launchers.workers[0]
+    outside, record = launcher.outside, partial(_record_inside, launchers, plan, sites, progress)
     unmutated = record()
     if _failed(unmutated) and launcher.copy.linked_data:
         usual, outside.extent = outside.extent, outside.extent._replace(is_generous=True)
@@ -50,12 +52,13 @@ def record_in_private(
 
 
 def _record_inside(
-    launcher: Launcher, plan: Plan, sites: Sites, progress: Progress
+    launchers: Pool[Launcher], plan: Plan, sites: Sites, progress: Progress
 ) -> UnmutatedRun:
     """Record the tests. Each time that they reach out of the copy, take that path in and restart.
 
     A path that they reach all the same is shared: workers take turns at it, and put it back.
     """
+    launcher = launchers.workers[0]
     outside, top = launcher.outside, launcher.copy.top
     for _ in range(_MOST_ATTEMPTS):
         recorder, used = Recorder(launcher, plan, sites, progress), set[str]()
@@ -65,8 +68,7 @@ def _record_inside(
                 used = _real_files_used(unmutated, launcher.copy)
                 written = _logs_that_are_data(outside, unmutated)
                 if not written and outside.extent.widened(used, top) == outside.extent:
-                    control_in_reverse(recorder.probed, unmutated, sites, plan)
-                    recorder.probed.close()
+                    control_in_reverse(recorder.probed, launchers, unmutated, sites, plan)
                     _note_readers_of_shared_files(outside, unmutated)
                     return unmutated
             except WriteStopped as stop:

@@ -14,7 +14,7 @@ from .cells import cell_of
 from .control import examine_doubted
 from .processes.batches import BrokeImport
 from .processes.launcher import NotCollected
-from .processes.warm import NotWarm, WarmProgram
+from .processes.warm import NotWarm, WarmSupply
 from .programs import Programs
 from .properties import RecordedProperty
 from .started import StartedTrial
@@ -76,12 +76,14 @@ class Judge:
 
         def drain(programs: Programs) -> bool:
             with (
-                closing(WarmProgram(programs.launcher, unmutated)) as warm,
+                closing(WarmSupply(programs.launcher, unmutated)) as warm,
                 suppress(NotWarm, NotCollected),
             ):
                 for done, mutation in enumerate(pending):
                     contenders = self._contenders(mutation)
-                    attempt = Attempt(programs, trial.evidence, mutation)
+                    attempt = Attempt(
+                        programs, trial.evidence, mutation, first_kill=self._trial.plan.first_kill
+                    )
                     if tried := attempt.settle_warm(warm, contenders):
                         self._add(judgement := Judgement(), mutation, tried)
                         self._keep(mutation, contenders, judgement)
@@ -116,7 +118,9 @@ class Judge:
         self.cells_recalled += len(judgement.passed) + len(judgement.cells)
         if not (missing or plain):
             return judgement
-        attempt = Attempt(programs, self._trial.evidence, mutation)
+        attempt = Attempt(
+            programs, self._trial.evidence, mutation, first_kill=self._trial.plan.first_kill
+        )
         try:
             tried = attempt.settle(missing, plain=plain)
             if len(missing) < len(contenders) and tried.depends_on_all:

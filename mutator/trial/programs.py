@@ -11,10 +11,12 @@ from mutator.rewrite.diff import mutated_bytes
 from mutator.wire.messages import FunctionLines, Learn, Load, Preload, Replay, Run, Swap
 
 from .plan import Plan
-from .processes.batches import LONG, CannotSwap, Program, WriteStopped
+from .processes.batches import Program, WriteStopped
 from .processes.interpreters import Start
 from .processes.launcher import Launcher, NotCollected
-from .processes.warm import WarmProgram
+from .processes.replies import LONGEST, CannotSwap
+from .processes.supply import Supply
+from .processes.warm import WarmSupply
 from .properties import UnmutatedRun
 from .sites import Site, Sites
 
@@ -34,7 +36,6 @@ class SuiteRun(NamedTuple):
 class Programs:
     def __init__(self, launcher: Launcher, plan: Plan, sites: Sites, unmutated: UnmutatedRun):
         self.launcher, self.plan, self.sites, self.unmutated = launcher, plan, sites, unmutated
-        self.draws_pictures = unmutated.collected.draws_pictures and not plan.first_kill
         self._read_as_text = frozenset[str]().union(
             *(usage.read_here for usage in unmutated.usages)
         )
@@ -46,15 +47,16 @@ class Programs:
         if self.plan.reference or not usable:
             return self.plain_original()
         learn = Learn(tuple(prop.recording for prop in usable if prop.has_examples))
-        self.launcher.prepare(Preload(self.unmutated.collected.libraries), learn)
+        patterns = {pattern for usage in self.unmutated.usages for pattern in usage.patterns}
+        self.launcher.prepare(Preload(self.unmutated.collected.libraries, tuple(patterns)), learn)
         program = self._original("fork")
         try:
             program.collect()
         except NotCollected:
             return self.plain_original()
-        program.learn(learn)
-        program.drop_unused()
-        return self.plain_original() if program.new_collection_errors() else program
+        program.supply.learn(learn)
+        program.supply.drop_unused()
+        return self.plain_original() if program.supply.new_collection_errors() else program
 
     @cached_property
     def original_apart(self) -> Program:
@@ -79,12 +81,12 @@ class Programs:
             program.collect()
         except NotCollected:
             return SuiteRun(frozenset("."), None)
-        failures, hangs = set(program.new_collection_errors()), 0
+        failures, hangs = set(program.supply.new_collection_errors()), 0
         tests = [prop for prop in self.unmutated.runnable if not prop.handling.apart]
-        tests += [] if self.plan.request.property_globs else program.added_tests()
+        tests += [] if self.plan.request.property_globs else program.supply.added_tests()
         jobs = [(prop, Replay(None, shrink=False)) for prop in tests]
         explains_status = False
-        for answer in program.run(jobs, lambda: Run(LONG), in_order=True):
+        for answer in program.run(jobs, lambda: Run(LONGEST), in_order=True):
             explains_status |= answer.result.outcome in ("starved", "flaky")
             if answer.result.outcome in CATCHES:
                 failures.add(answer.prop.item.id)
@@ -101,17 +103,20 @@ class Programs:
             except CannotSwap:
                 pass
         load = Load("functions", mutation.edits)
-        with closing(Program(self.launcher, self.unmutated, load, edited=edited)) as program:
+        with closing(
+            Program(Supply(self.launcher, self.unmutated, load, edited=edited))
+        ) as program:
             return work(program)
 
-    def swapped_into(self, warm: WarmProgram, mutation: Mutation) -> Program:
-        """It raises CannotSwap if the warm process has used any of the mutated functions."""
+    def swapped_into(self, supply: Supply, mutation: Mutation) -> Program:
+        """The mutant, in a process that others use too. It raises CannotSwap."""
         site = self.sites.site(mutation)
         functions = self._functions_to_swap(mutation, site)
-        warm.collect()
-        if not functions or any(span and warm.used >> span.number & 1 for span in site.functions):
+        supply.collect()
+        used = supply.used if isinstance(supply, WarmSupply) else 0
+        if not functions or any(span and used >> span.number & 1 for span in site.functions):
             raise CannotSwap
-        return warm.swapped(Swap(mutation.edits, functions), self._edited(mutation))
+        return Program(supply).swapped(Swap(mutation.edits, functions), self._edited(mutation))
 
     def can_swap(self, mutation: Mutation) -> bool:
         return bool(self._functions_to_swap(mutation, self.sites.site(mutation)))
@@ -135,19 +140,18 @@ class Programs:
         load, edited = Load("none", mutation.edits), self._edited(mutation)
         extent, is_last = self.launcher.outside.extent, start == "interactive"
         for attempt in range(1, _MOST_WIDENINGS + 2):
-            program = Program(
+            supply = Supply(
                 self.launcher, self.unmutated, load, edited=edited, start=start, extent=extent
             )
-            program.goes_on_after_stops = is_last
+            program = Program(supply, goes_on_after_stops=is_last)
             yield program
             wider = extent.widened(program.stopped, self.launcher.copy.top)
             extent, is_last = wider, wider == extent or attempt == _MOST_WIDENINGS
 
     def _original(self, start: Start, shuffle: int = 0) -> Program:
         load = Load("none" if start == "plain" else "functions", shuffle=shuffle)
-        program = Program(self.launcher, self.unmutated, load, start=start)
-        program.goes_on_after_stops = True
-        return program
+        supply = Supply(self.launcher, self.unmutated, load, start=start)
+        return Program(supply, goes_on_after_stops=True)
 
     def _edited(self, mutation: Mutation) -> dict[str, bytes]:
         return {
@@ -158,10 +162,10 @@ class Programs:
         }
 
     def _functions_to_swap(self, mutation: Mutation, site: Site) -> tuple[FunctionLines, ...]:
-        """Empty if an edit is outside any function, or to code that has already been used."""
+        """Empty if an edit is outside any function, or to code that runs at import."""
         functions: dict[FunctionLines, None] = {}
         for edit, span in zip(mutation.edits, site.functions, strict=True):
-            if span is None or self.unmutated.collected.hits >> span.probe & 1:
+            if span is None or self.unmutated.runs_at_import(site):
                 return ()
             functions[FunctionLines(edit.file, span.name, span.first_line, span.end[0])] = None
         return tuple(functions) if self._read_as_text.isdisjoint(mutation.files) else ()

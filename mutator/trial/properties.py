@@ -7,7 +7,7 @@ from mutator.wire.messages import Collected, Item, Recorded, Result, Usage
 
 from .sites import Site
 
-NOTHING_RECORDED = Recorded("example", 0, 0, {}, 0.0, 0.0, 0.0, 0.0, 0.0, "", False)
+NOTHING_RECORDED = Recorded("example", 0, 0, {}, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, "", False)
 
 _SLOW_FIXTURE_SECONDS = 0.1
 _QUICK_SECONDS = 0.005
@@ -51,8 +51,8 @@ class RecordedProperty:
 
     @property
     def seconds(self) -> float:
-        """About how long it takes, waiting included."""
-        return max(self.recorded.seconds, self.recorded.wall)
+        """About how long it takes on a mutant, waiting included."""
+        return max(self.recorded.replay_cost, self.recorded.wall)
 
     @property
     def is_quick(self) -> bool:
@@ -97,6 +97,12 @@ class UnmutatedRun:
     @property
     def has_slow_fixtures(self) -> bool:
         return self.fixture_seconds > _SLOW_FIXTURE_SECONDS
+
+    @property
+    def mostly_waits(self) -> bool:
+        """Whether the tests leave their core idle for more than half of a long time."""
+        busy = sum(prop.recorded.replay_cost for prop in self.usable)
+        return sum(prop.seconds for prop in self.usable) > 2 * busy + 1
 
     @property
     def shares_anything(self) -> bool:

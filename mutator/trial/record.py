@@ -27,6 +27,7 @@ from mutator.wire.messages import (
 from .plan import Plan
 from .processes.batches import Answer, Program
 from .processes.launcher import Launcher, NotCollected
+from .processes.supply import Supply
 from .properties import NOTHING_RECORDED, Handling, RecordedProperty, UnmutatedRun, Unusable
 from .sites import Sites
 
@@ -46,7 +47,7 @@ class Recorder:
 
     def __init__(self, launcher: Launcher, plan: Plan, sites: Sites, progress: Progress) -> None:
         self.probed = probed_original(launcher, None)
-        self._plain = Program(launcher, None, Load("none", records=True), start="plain")
+        self._plain = Program(Supply(launcher, None, Load("none", records=True), start="plain"))
         self._plan, self._sites, self._progress = plan, sites, progress
 
     def record(self) -> UnmutatedRun:
@@ -69,14 +70,14 @@ class Recorder:
             collected = program.collect()
         seconds = time.monotonic() - began
         if collected is None or collected.errors:  # perhaps because of the probes
-            program.drop_unused()
+            program.supply.drop_unused()
             began = time.monotonic()
             plain = _collected_or_error(self._plain)
             if collected is None or collected.errors.keys() != plain.errors.keys():
                 program, seconds = self._plain, time.monotonic() - began
                 collected = plain._replace(hits=self._sites.all_probes)
             else:
-                self._plain.drop_unused()
+                self._plain.supply.drop_unused()
         collected = collected._replace(
             hits=collected.hits | self._sites.probes_of(collected.usage.unprobed)
         )
@@ -86,7 +87,7 @@ class Recorder:
             collected, tests, properties, seconds, program.launcher.copy.mirror
         )
         unmutated.shares_session = bool(self.probed.launcher.guard.take_shared())
-        self.probed.unmutated = self._plain.unmutated = unmutated
+        self.probed.supply.unmutated = self._plain.supply.unmutated = unmutated
         return unmutated, program
 
     def _record_in_order(
@@ -95,13 +96,13 @@ class Recorder:
         left_by_earlier = 0
         jobs = [(prop, _record_job(prop, program)) for prop in tests]
         for answer in program.run(
-            jobs, lambda: _RECORDING, in_order=True, on_answer=self._progress.advance
+            jobs, lambda: _RECORDING, in_order=True, on_answer=lambda _: self._progress.advance()
         ):
             self._adopt(answer, program)
             answer.prop.hidden_hits = left_by_earlier
             if answer.reply.left_state:
                 left_by_earlier |= answer.prop.hits
-        program.drop_unused()
+        program.supply.drop_unused()
 
     def _record_plainly(self, unmutated: UnmutatedRun, tests: Sequence[RecordedProperty]) -> None:
         """Run the suite as far as the last of these tests, and take pytest's word on them."""
@@ -148,7 +149,7 @@ class Recorder:
 
 
 def probed_original(launcher: Launcher, unmutated: UnmutatedRun | None) -> Program:
-    return Program(launcher, unmutated, Load("regions", records=True))
+    return Program(Supply(launcher, unmutated, Load("regions", records=True)))
 
 
 def record_more(

@@ -6,7 +6,8 @@ from mutator.mutation import Mutation
 from mutator.wire.messages import Replay, Result, Run
 
 from .cells import repeat_of
-from .processes.batches import LONG, Answer, BrokeImport, Program
+from .processes.batches import Answer, BrokeImport, Program
+from .processes.replies import LONG
 from .started import StartedTrial
 
 

@@ -4,6 +4,7 @@ import sys
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -29,7 +30,6 @@ from .processes.launcher import Launcher
 from .processes.pool import open_launchers
 from .processes.process import Stopped
 from .programs import Programs
-from .properties import UnmutatedRun
 from .select import Changes, affected
 from .sites import Sites
 from .started import StartedTrial
@@ -81,14 +81,10 @@ class Trial:
         sites = Sites({name: source.text for name, source in plan.sources.items()})
         launchers = self._stack.enter_context(open_launchers(plan, sites))
 
-        def record(launcher: Launcher) -> UnmutatedRun | None:
-            if launcher.number:
-                launcher.warm_up()
-                return None
-            return record_in_private(launcher, plan, sites, progress)
-
-        unmutated = launchers.each(record)[0]
-        assert unmutated is not None
+        launchers.each(Launcher.warm_up)
+        (unmutated,) = launchers.of([launchers], []).each(
+            partial(record_in_private, plan=plan, sites=sites, progress=progress)
+        )
         for notice in (*unmutated.collected.notices, *dominant_cost(unmutated)):
             progress.say(notice)
         if unmutated.shares_session:
@@ -102,6 +98,8 @@ class Trial:
             progress.say(notice)
         if _allows_spares(workers.workers[0]):
             workers.spares = [Programs(each, plan, sites, unmutated) for each in launchers.spares]
+            if unmutated.mostly_waits:
+                workers.workers, workers.spares = workers.workers + workers.spares, []
         self._started = StartedTrial(plan, progress, sites, unmutated, workers)
         return self._started
 

@@ -9,7 +9,6 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
-from types import CodeType
 from typing import NamedTuple
 
 from mutator.mutation import Edit, Mutation, Position, apply_edits
@@ -19,6 +18,7 @@ from mutator.wire.probes import (
     Region,
     compile_source,
     first_line,
+    nested_code,
     parse_source,
     probe_functions,
     probe_regions,
@@ -102,7 +102,9 @@ class ProbedFile:
             set(new.co_varnames + new.co_cellvars) & set(old.co_names + old.co_freevars)
             > set(old.co_varnames + old.co_cellvars) & set(old.co_names + old.co_freevars)
             for old, new in zip(
-                _nested(compile_source(self.text, self.name)), _nested(mutated), strict=False
+                nested_code(compile_source(self.text, self.name)),
+                nested_code(mutated),
+                strict=False,
             )
         )
 
@@ -154,10 +156,3 @@ class Sites:
                 influence |= 1 << next(bodies, innermost).probe
         functions = tuple(self.files[edit.file].function_around(edit) for edit in mutation.edits)
         return Site(reach, reach | influence, functions)
-
-
-def _nested(code: CodeType) -> Iterator[CodeType]:
-    yield code
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _nested(constant)

@@ -9,6 +9,7 @@ from mutator.mutation import Edit
 
 Draws = tuple[Any, ...]  # an engine's own record of an example, as JSON holds it
 Frames = tuple[tuple[str, str], ...]  # a caption and a drawing for each step
+Pattern = tuple[Any, int]  # a regular expression and its flags
 Probes = Literal["regions", "functions", "none"]  # what the sources report as they run
 Outcome = Literal["passed", "killed", "crashed", "timeout", "starved", "flaky", "skipped"]
 
@@ -33,7 +34,6 @@ class Setup(NamedTuple):
     runs: int | None
     guard_address: str  # where to ask leave for a write
     kernel_guards: bool  # then only what the kernel cannot see is asked there
-    plain: bool  # take no shortcut
     interactive: bool  # pytest gets the terminal and reports to it, as in `mutator replay`
 
 
@@ -41,6 +41,7 @@ class Preload(NamedTuple):
     """Import libraries once, for all the forks to come. Answers `Paused`."""
 
     modules: tuple[str, ...]
+    patterns: tuple[Pattern, ...] = ()  # regular expressions to compile
 
 
 class Fork(NamedTuple):
@@ -112,6 +113,7 @@ class Usage(NamedTuple):
     unprobed: frozenset[str] = frozenset()  # the sources that it read, and so may run unseen
     read_here: frozenset[str] = frozenset()  # those of them that this very process read
     folders: frozenset[str] = frozenset()  # that it listed
+    patterns: frozenset[Pattern] = frozenset()  # that it compiled
     spawned: bool = False  # it started another program
 
 
@@ -151,7 +153,7 @@ class FunctionLines(NamedTuple):
 
 
 class Swap(NamedTuple):
-    """Put a mutant, which is on disk, into the live functions. Answers whether that is exact."""
+    """Put a mutant, which is on disk, into the live functions."""
 
     edits: tuple[Edit, ...]
     functions: tuple[FunctionLines, ...]
@@ -261,7 +263,8 @@ class Patience(NamedTuple):
 class Run(NamedTuple):
     """Answers each task with a `Reply`, until one says that it is the last.
 
-    They come in lists, since a message takes longer than a quick test does.
+    They come in lists, since a message takes longer than a quick test does. An empty one says that
+    the swap would not be exact.
     """
 
     patience: Patience
@@ -270,6 +273,9 @@ class Run(NamedTuple):
     # "if_cheap" is unless slow fixtures would be set up again, or the state is too large to watch.
     restart: Literal["never", "if_cheap", "always"] = "if_cheap"
     fixture_seconds: float = 0.0  # more time for a step that sets up or tears down wide fixtures
+    swap: Swap | None = None
+    # Where the state is large, several tests share one look at it, but not this many first ones.
+    watched_singly: int = 0
     first_kill: bool = False
     direct: bool = False  # call the tests that need nothing of pytest's protocol
     verify: bool = False  # after a failure, swap the original back in and run the test again
@@ -308,7 +314,8 @@ class Recorded(NamedTuple):
     examples: int
     discards: int
     statistics: dict[str, int]
-    seconds: float
+    seconds: float  # as pytest measures it, less the wide fixtures
+    replay_cost: float  # CPU seconds to run it again, with its examples already made
     cost: float  # CPU seconds outside examples
     example_cost: float  # CPU seconds of the dearest example
     wall: float  # the longest of those steps by the clock
@@ -321,6 +328,7 @@ class Checked(NamedTuple):
     odds: tuple[int, int] | None = None  # fresh examples tried, and caught
     original: Result | None = None  # the failure repeated, and the original passed, like this
     endless: bool = False  # a timeout in a loop that could never have ended
+    waited: bool = False  # a timeout while it was waiting, and not computing
     in_doubt: bool = False  # the example failed once and then passed
     left_out_too_much: bool = False  # examples that miss the site could now fail too
 
@@ -337,5 +345,8 @@ class Reply(NamedTuple):
     usage: Usage | None = None  # only if `Load.records` was set
     left_state: bool = False  # it may have changed something that a later test can see
     found_state: bool = False  # it may have seen such a change by an earlier test
+    suspects: int = 0  # the change may have been made by any of this many tests before it
+    wants_rerun: bool = False  # those and this one, watched singly in a new process
+    used_up: bool = False  # it changed its parameters, so it cannot run again in this process
     stopped: bool = False  # a write by this process has been stopped
     last: bool = False  # the process runs no more tasks

@@ -174,6 +174,14 @@ class Compiled(NamedTuple):
     code: dict[str, CodeType]
 
 
+def nested_code(code: CodeType) -> Iterator[CodeType]:
+    """This code, and all that it defines."""
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from nested_code(constant)
+
+
 def compile_source(source: str | ast.Module, path: str) -> CodeType:
     """Compile it, whatever the warning filters of this process."""
     with warnings.catch_warnings(action="ignore"):

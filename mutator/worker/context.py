@@ -26,9 +26,10 @@ class Project:
     def __init__(self, setup: Setup) -> None:
         self.setup = setup
         self.root, self.home = setup.root, setup.home
+        self.is_plain = True  # it takes no shortcut, as long as it has loaded no probes
         self.memory = SharedMemory(setup.home)
         self.sources = Sources(setup.root, setup.scratch)
-        self.clock = Clock(self.memory, self.sources.name_of, proves=not setup.plain)
+        self.clock = Clock(self.memory, self.sources.name_of)
         self._owned: dict[str, bool] = {}
         self._installed = tuple(
             f"{folder}{os.sep}" for folder in (*site.getsitepackages(), *setup.installed)
@@ -38,15 +39,16 @@ class Project:
             for folder in (*self._installed, os.path.dirname(os.__file__), _WORKER)
         )
         sys.path[:] = dict.fromkeys([*setup.import_paths, *sys.path])
-        if not setup.plain:
-            self.memory.connect_probes()
-            self.sources.install_import_hook()
         ask_before_writes(setup)
         self._environment = dict(os.environ._data)  # type: ignore[attr-defined]
         self.usage = UsageNotes(self.sources, (*self._foreign, setup.scratch), setup)
 
     def load(self, probes: Probes, edits: tuple[Edit, ...], *, records: bool) -> None:
         self.sources.probes, self.sources.edits = probes, edits
+        if probes != "none" and self.is_plain:
+            self.is_plain, self.clock.proves = False, True
+            self.memory.connect_probes()
+            self.sources.install_import_hook()
         self.memory.take()
         subprocesses.pass_on(self.setup, probes)
         if records:

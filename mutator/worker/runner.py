@@ -69,9 +69,11 @@ class Runner:
         swaps = sources.probes == "functions" and not sources.edits
         self._functions = LiveFunctions(sources) if swaps else None
         self._found_state = False
+        self._unwatched = 0  # the tests since the last look at the state
 
-    def swap(self, request: Swap) -> bool:
+    def _swap(self, request: Swap) -> bool:
         assert self._functions is not None
+        self._functions.undo()
         self._project.sources.edits = request.edits
         return self._functions.swap(request.functions)
 
@@ -92,6 +94,8 @@ class Runner:
 
     def run(self, run: Run, send: Send) -> None:
         project = self._project
+        if run.swap and not self._swap(run.swap):
+            return send([])
         project.memory.take()
         self._direct.drop_output()
         assertion_util._reprcompare = None
@@ -108,7 +112,7 @@ class Runner:
                 send(replies)
                 replies = []
             project.memory.numbers[TASK] = number
-            replies.append(self._run_task(run, task, following, send))
+            replies.append(self._run_task(run, number, following, send))
             project.clock.allow(float("inf"))
             if replies[-1].last:
                 break
@@ -123,17 +127,27 @@ class Runner:
             following.append(following[-1] if is_direct else self._session.items[task.item])
         return following[::-1]
 
-    def _run_task(self, run: Run, task: Task, following: pytest.Item | None, send: Send) -> Reply:
+    def _run_task(self, run: Run, number: int, following: pytest.Item | None, send: Send) -> Reply:
+        task = run.tasks[number]
         project, item = self._project, self._session.items[task.item]
         if isinstance(task.job, JobWithoutTest):
             self._begin(run, task)
             return run_without_test(task.job, project)
         recording = isinstance(task.job, Record)
         verifies = bool(run.verify and self._functions and not task.prepares)
-        manner = Manner(recording, run.restart == "never" or task.prepares, may_repeat=verifies)
+        manner = Manner(
+            recording,
+            run.restart == "never" or task.prepares,
+            may_repeat=verifies,
+            may_rerun=not task.recording,
+        )
         test = partial(self._items.run, item, following, manner)
         if is_direct := run.direct and self._is_direct[task.item]:
             test = partial(self._direct.run, item)
+        parameters = (
+            getattr(item, "callspec", None) if run.swap and (run.first_kill or run.stays) else None
+        )
+        is_used_up = parameters and self._state.watch_values(parameters.params.values())
         if isinstance(task.job, Record):
             self._begin(run, task)
             reply = self._record(task, task.job, test)
@@ -146,7 +160,7 @@ class Runner:
         if failed and verifies and not reply.last:
             reply = self._verify(run, task, test, reply)
         project.clock.allow(run.patience.budget(task.cost) + run.fixture_seconds + 1)
-        reply = self._note_state(run, task, reply)
+        reply = self._note_state(run, number, reply)
         if reply.last or (failed and not is_direct):
             report = self._items.tear_down(None if reply.last else following, Report())
             if report.errors and reply.result.outcome == "passed":
@@ -154,19 +168,20 @@ class Runner:
         return reply._replace(
             hits=reply.hits | self._fixtures.take_hits() | project.memory.take_mask(),
             usage=project.usage.take() if project.usage.is_on else None,
+            used_up=bool(is_used_up and is_used_up()),
             stopped=project.memory.numbers[STOPPED_WRITES] > 0,
         )
 
     def _begin(self, run: Run, task: Task) -> None:
         project = self._project
-        if not project.setup.plain:  # there a seed that the project sets holds, as under pytest
+        if not project.is_plain:  # there a seed that the project sets holds, as under pytest
             project.seed_randoms(run.shuffle, test_id(self._session.items[task.item], project))
         project.memory.numbers[EXAMPLE] = NO_EXAMPLE
         project.clock.allow(run.patience.budget(task.cost))
 
-    def _note_state(self, run: Run, task: Task, reply: Reply) -> Reply:
+    def _note_state(self, run: Run, number: int, reply: Reply) -> Reply:
         """Add what the test found and left, and whether the next one may follow it here."""
-        state, found = self._state, self._found_state
+        state, found, task = self._state, self._found_state, run.tasks[number]
         may_restart = run.restart == "always" or (
             run.restart == "if_cheap"
             and state.is_complete
@@ -175,12 +190,22 @@ class Runner:
         # Emptying a cache is cheaper than a new process, but a fixture may hold what was in it.
         filled = may_restart and not self._fixtures.any_live and state.empty_caches()
         wanted = not found or may_restart or run.stays or isinstance(task.job, Record)
+        is_routine = reply.result.outcome == "passed" and not (reply.last or task.recording)
+        is_routine &= run.watched_singly <= number < len(run.tasks) - 1
+        if wanted and is_routine and self._unwatched + 1 < state.tests_per_look:
+            self._unwatched += 1
+            return reply._replace(left_state=filled, found_state=found)
         changed = state.take_change() if wanted else True
+        suspects, self._unwatched = self._unwatched * changed, 0
         self._found_state |= changed
         is_first_kill = run.first_kill and reply.result.outcome in ("killed", "crashed")
         ends = not task.prepares and (is_first_kill or (self._found_state and may_restart))
         return reply._replace(
-            left_state=changed or filled, found_state=found, last=reply.last or ends
+            left_state=changed or filled,
+            found_state=found or bool(suspects),
+            suspects=suspects,
+            wants_rerun=bool(suspects) and may_restart and reply.result.outcome != "timeout",
+            last=reply.last or ends,
         )
 
     def _watch_examples(self, task: Task) -> Callable[[], bool]:
@@ -207,7 +232,7 @@ class Runner:
         report = test()
         result = result_of(report, project, recording=True)
         recording, hits, recorded = recorder.finish(
-            self._fixtures.take_hits(), self._fixtures.spent - set_up_before
+            report.seconds, self._fixtures.take_hits(), self._fixtures.spent - set_up_before
         )
         if recording.searches:
             self._recordings.save(job.name, recording)
@@ -234,6 +259,7 @@ class Runner:
         details: Checked | Traced = Checked(
             replayer.odds,
             endless=result.outcome == "timeout" and project.clock.proven,
+            waited=result.outcome == "timeout" and project.clock.interrupted,
             in_doubt=replayer.in_doubt,
             left_out_too_much=replayer.left_out_too_much,
         )

@@ -3,9 +3,11 @@
 import atexit
 import importlib
 import os
+import re
 import sys
 import threading
 import traceback
+import warnings
 from contextlib import suppress
 from multiprocessing.connection import Client
 from os import _exit, getpid  # by name, since a test may mock `os.getpid`
@@ -62,8 +64,8 @@ class Server:
                 self._fork()
             case messages.Reap(pid):
                 self._send(self._forks.reap(pid))
-            case messages.Preload(modules):
-                self._preload(modules)
+            case messages.Preload():
+                self._preload(request)
             case messages.Load():
                 self._load = request
                 self._project.load(request.probes, request.edits, records=request.records)
@@ -75,9 +77,6 @@ class Server:
             case messages.Learn(recordings):
                 for name in recordings:
                     self._recordings.get(name)
-            case messages.Swap():
-                assert self._runner is not None
-                self._send(self._runner.swap(request))
             case messages.Rest():
                 assert self._runner is not None
                 fixture_hits = self._runner.rest(self._forks.written_files())
@@ -121,15 +120,20 @@ class Server:
         self._send(messages.Paused(self._is_forkable() and not self._project.has_met_sources()))
 
     def _is_forkable(self) -> bool:
-        if self._setup.plain or (self._session and self._session.has_own_teardown_hooks()):
+        if self._session and (self._project.is_plain or self._session.has_own_teardown_hooks()):
             return False
         return self._forks.would_be_whole()
 
-    def _preload(self, modules: tuple[str, ...]) -> None:
-        for name in modules:
+    def _preload(self, request: messages.Preload) -> None:
+        for name in request.modules:
             with suppress(Exception):  # then each fork imports it when the tests do
                 importlib.import_module(name)
-        if "hypothesis" in modules:
+        # One that warns must do so when the tests compile it.
+        with warnings.catch_warnings(action="error"):
+            for pattern in request.patterns:
+                with suppress(Exception):
+                    re.compile(*pattern)
+        if "hypothesis" in request.modules:
             from .adapters.install import warm_hypothesis
 
             warm_hypothesis(self._setup.scratch)

@@ -2,6 +2,7 @@
 
 import linecache
 import os
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
@@ -34,6 +35,8 @@ class UsageNotes:
         self._files: set[str] = set()
         self._folders: set[str] = set()
         self._modules: frozenset[str] = frozenset()
+        self._module_count = 0
+        self._patterns = _compiled_patterns()
         self._read_sources: set[str] = set()
         self._has_spawned = False
 
@@ -50,7 +53,7 @@ class UsageNotes:
 
     def unprobed(self) -> set[str]:
         """The sources that this process may have run without probes, since the last `take`."""
-        imported = set(filter(None, map(self._sources.name_of, module_files() - self._modules)))
+        imported = set(filter(None, map(self._sources.name_of, self._new_modules())))
         return self._read_sources | (imported - self._sources.served)
 
     def take(self) -> Usage:
@@ -58,23 +61,33 @@ class UsageNotes:
         if not self.is_on:
             return Usage()
         unprobed = frozenset(self.unprobed())
-        modules = frozenset(module_files())
+        modules, patterns = self._new_modules(), _compiled_patterns()
         files = (file for file in map(realpath, self._files) if "__pycache__" not in file)
         usage = Usage(
             frozenset(self._variables),
             frozenset(filter(self._is_input, files)),
-            frozenset(map(realpath, modules - self._modules)),
+            frozenset(map(realpath, modules)),
             unprobed.union(self._read_by_children()),
             unprobed,
             frozenset(self._folders),
+            frozenset(key[1:] for key in patterns - self._patterns),
             self._has_spawned,
         )
-        self._modules, self._has_spawned = modules, False
+        if modules:
+            self._modules |= modules
+        self._module_count, self._patterns, self._has_spawned = len(sys.modules), patterns, False
         for notes in (self._variables, self._files, self._folders, self._read_sources):
             notes.clear()
         for path in self._sources.paths.values():  # or the next reader would open no file
             linecache.cache.pop(path, None)
         return usage
+
+    def _new_modules(self) -> set[str]:
+        return module_files() - self._modules if self._may_have_imported() else set()
+
+    def _may_have_imported(self) -> bool:
+        """Listing the modules takes longer than most tests do, and an import opens a file."""
+        return not self.is_on or bool(self._files) or len(sys.modules) != self._module_count
 
     def _is_input(self, file: str) -> bool:
         return file.startswith(self._mirror) or not file.startswith(self._elsewhere)
@@ -143,6 +156,10 @@ class UsageNotes:
             return look_up(environment, name)
 
         type(os.environ).__getitem__ = note_and_look_up  # type: ignore[method-assign]
+
+
+def _compiled_patterns() -> set[tuple[type, str | bytes, int]]:
+    return set(getattr(re, "_cache", ()))
 
 
 def _module(frame: FrameType) -> str:

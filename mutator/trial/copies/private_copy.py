@@ -58,6 +58,10 @@ class PrivateCopy:
         paths = set(self._contents.linked_data)
         return {path for path in paths if os.path.islink(in_mirror(self.mirror, path))}
 
+    @property
+    def is_as_shown(self) -> bool:
+        return None not in self._on_disk.values()
+
     def redirect(self, extent: Extent) -> Redirect:
         return Redirect(self.top, self.mirror, extent)
 

@@ -1,48 +1,20 @@
 """Runs tests on one program, the original or a mutant, in as few processes as is safe."""
 
-import copy
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from mutator.errors import UntrustedError
-from mutator.trial.copies.contents import Extent
-from mutator.trial.properties import RecordedProperty, UnmutatedRun
-from mutator.wire.messages import (
-    Collected,
-    Counterexample,
-    Item,
-    Job,
-    Learn,
-    Load,
-    Patience,
-    Replay,
-    Reply,
-    Result,
-    Run,
-    Swap,
-    Task,
-)
-from mutator.wire.shared_memory import EXAMPLE, NO_EXAMPLE, SEARCH, TASK
+from mutator.trial.properties import RecordedProperty
+from mutator.wire.messages import Checked, Collected, Job, Replay, Reply, Result, Run, Swap, Task
 
-from .interpreters import Start
-from .launcher import FORKS, Launcher, NotCollected, Parent
-from .process import UNHURRIED, Died, Limits, Process
-
-USUAL = Patience(seconds=0.2, factor=10, blocked_seconds=2)
-LONG = Patience(seconds=1.5, factor=30, blocked_seconds=6)
+from .launcher import NotCollected
+from .process import Process
+from .replies import CannotSwap, replies_to
+from .supply import Supply
 
 # For tests that leave state. After this many new processes, the rest go on in order.
 MOST_RESTARTS = 25
-_MEMORY_MARGIN = 1 << 30
-_FIXTURE_FACTOR = 4
-_ATTEMPTS = 3  # to get a process, since one may be killed from outside
 
 Jobs = Sequence[tuple[RecordedProperty, Job]]
-
-
-class CannotSwap(Exception):
-    """The mutant has to be collected afresh."""
 
 
 class BrokeImport(Exception):
@@ -68,84 +40,53 @@ class Answer(NamedTuple):
     def result(self) -> Result:
         return self.reply.result
 
+    @property
+    def is_clean(self) -> bool:
+        """Whether it passed, or failed and then passed on the original, and changed nothing."""
+        reply = self.reply
+        if not isinstance(reply.details, Checked) or reply.left_state or reply.stopped:
+            return False
+        return reply.result.outcome in ("passed", "skipped") or reply.details.original is not None
+
 
 class Program:
-    """The original or a mutant, and the means to get a process that has collected its tests."""
+    """The original or a mutant. A swapped mutant runs in the original's processes."""
 
-    def __init__(
-        self,
-        launcher: Launcher,
-        unmutated: UnmutatedRun | None,
-        load: Load,
-        *,
-        edited: Mapping[str, bytes] | None = None,
-        start: Start = "fork",
-        extent: Extent | None = None,
-    ) -> None:
-        """`unmutated` is None until the original has been collected for the first time."""
-        self.unmutated, self.launcher = unmutated, launcher
-        self.is_plain = start in ("plain", "interactive")
-        self.goes_on_after_stops = False  # else it raises WriteStopped
+    def __init__(self, supply: Supply, *, goes_on_after_stops: bool = False) -> None:
+        """Without `goes_on_after_stops`, a stopped write raises WriteStopped."""
+        self.supply, self.launcher = supply, supply.launcher
+        self.is_plain = supply.start in ("plain", "interactive")
+        self.goes_on_after_stops = goes_on_after_stops
         self.stopped: set[str] = set()
         self.exit_status: int | None = 0  # of the latest process; None if it did not end by itself
         self.swap: Swap | None = None
-        self._load, self._edited, self._start = load, edited or {}, start
-        self._extent = extent or launcher.outside.extent
-        self._owner = self  # of the processes; a swapped mutant borrows the original's
-        self._collected: Collected | None = None
-        self._refusal: NotCollected | None = None
-        self._positions: list[int | None] = []
-        self._parent: Parent | None = None
-        self._unused: Process | None = None
-
-    @property
-    def collected(self) -> Collected | None:
-        """What its latest process collected."""
-        return self._owner._collected
+        # It runs where other mutants have. Whatever is not clean then raises CannotSwap.
+        self.shares_process = False
+        self._swapped_files: Mapping[str, bytes] = {}
 
     @property
     def forks(self) -> bool:
-        """Whether one more process is cheap."""
-        return self._owner._parent is not None
+        return self.supply.forks
 
     def swapped(self, swap: Swap, edited: Mapping[str, bytes]) -> "Program":
         """A mutant of this program, which is put into its processes after they have collected."""
-        mutant = copy.copy(self)
-        mutant.swap, mutant._edited, mutant.stopped = swap, edited, set()
-        mutant.goes_on_after_stops = False
+        mutant = Program(self.supply)
+        mutant.swap, mutant._swapped_files = swap, edited
         return mutant
 
     def collect(self) -> Collected:
         """Collect the tests now, for the `run` that must come next. It raises NotCollected."""
-        owner = self._owner
-        if owner._refusal:
-            raise owner._refusal
-        if owner._parent is None and owner._unused is None:
-            owner._collect_anew()
-        assert owner._collected is not None
-        return owner._collected
-
-    def learn(self, learn: Learn) -> None:
-        if self._parent:
-            self._parent.process.send(learn)
+        try:
+            return self.supply.collect()
+        finally:
+            if self.supply.stopped and not self.swap:
+                self.stopped |= self.supply.stopped
+                if not self.goes_on_after_stops:
+                    self.close()
+                    raise WriteStopped(self.stopped)
 
     def close(self) -> None:
-        if self._unused:
-            self.launcher.end(self._unused)
-        if self._parent:
-            self.launcher.release(self._parent, is_mutated=bool(self._edited))
-        self._parent = self._unused = None
-
-    def drop_unused(self) -> None:
-        """Call it if no `run` follows `collect` after all."""
-        if not self.forks:
-            self._owner.close()
-
-    def added_tests(self) -> list[RecordedProperty]:
-        """The tests that this program has collected, and the original does not have."""
-        collected, matched = self.collected, set(self._owner._positions)
-        ids = collected.ids if collected else ()
-        return [RecordedProperty(Item(id_), None) for n, id_ in enumerate(ids) if n not in matched]
+        self.supply.close()
 
     def run_one(self, prop: RecordedProperty, job: Job, settings: Run) -> Answer:
         return next(self.run([(prop, job)], lambda: settings))
@@ -156,13 +97,14 @@ class Program:
         settings: Callable[[], Run],
         *,
         in_order: bool = False,
-        on_answer: Callable[[], None] = lambda: None,
+        on_answer: Callable[[Answer], None] = lambda answer: None,
     ) -> Iterator[Answer]:
         """Answers come between processes, so that the caller may run others in turn.
 
         `in_order` runs them as pytest would: in one process, whatever they leave for each other.
         """
-        pending, restarts = list(jobs), 0
+        supply, pending, restarts, watched = self.supply, list(jobs), 0, 0
+        leave_state = supply.unmutated and supply.unmutated.tests_leave_state
         if in_order:
             pending.sort(key=lambda job: job[0].handling.apart)
         while pending:
@@ -171,89 +113,28 @@ class Program:
             except NotCollected as refusal:
                 yield from (self._refused(prop, refusal) for prop, _ in pending)
                 return
-            places = {prop: self._place_of(prop) for prop, _ in pending}
-            answers = [self._missing(prop) for prop, place in places.items() if place is None]
-            batch = _leading([j for j in pending if places[j[0]] is not None], in_order)
-            if batch:
-                run = settings()
-                is_usual = self.unmutated and self.unmutated.tests_leave_state and not run.stays
-                if restarts >= MOST_RESTARTS or is_usual:
+            answers = [self._missing(prop) for prop, _ in pending if supply.place_of(prop) is None]
+            if answers:
+                pending = [job for job in pending if supply.place_of(job[0]) is not None]
+            if batch := _leading(pending, in_order):
+                run = settings()._replace(watched_singly=watched)
+                if self.shares_process:
+                    run = run._replace(restart="always", stays=not self.forks)
+                elif restarts >= MOST_RESTARTS or leave_state:
                     run = run._replace(restart="never")
                 ran = self._run_batch(batch, run, in_order, on_answer)
+                if self.shares_process and not all(answer.is_clean for answer in ran):
+                    raise CannotSwap
                 restarts += len(ran) < len(batch) and any(a.reply.left_state for a in ran)
+                watched = max(watched - len(ran), 0)
+                if ran and ran[-1].reply.wants_rerun:
+                    watched = ran[-1].reply.suspects + 1
+                    del ran[-watched:]
                 answers += ran
-            self.drop_unused()
+            supply.drop_unused()
             done = {answer.prop for answer in answers}
             pending = [job for job in pending if job[0] not in done]
             yield from answers
-
-    def _collect_anew(self) -> None:
-        limits, load = UNHURRIED, self._load
-        if self._edited and self.unmutated:
-            seconds = 3 + 5 * self.unmutated.collection_seconds
-            limits = Limits(2 * seconds, 2 * seconds, self._most_memory())
-            load = load._replace(seconds=seconds)
-        for attempts_left in reversed(range(_ATTEMPTS)):
-            try:
-                process, collected = self.launcher.collect(
-                    load, self._edited, self._start, self._extent, limits
-                )
-                break
-            except NotCollected as refusal:
-                self._note_stops()
-                died = refusal.refused.exit_status < 0 and not refusal.refused.out_of_time
-                if not (died and attempts_left):
-                    self._refusal = refusal if self._edited else None
-                    raise
-        if self.unmutated and (not self._collected or collected.ids != self._collected.ids):
-            self._positions = _match(self.unmutated.collected.ids, collected.ids)
-        self._collected, self._unused = collected, process
-        if (
-            self._get_ready(process, collected)
-            and FORKS
-            and (parent := self.launcher.keep(process))
-        ):
-            self._parent, self._unused = parent, None
-        try:
-            self._note_stops()
-        except WriteStopped:
-            self.close()
-            raise
-
-    def _get_ready(self, process: Process, collected: Collected) -> bool:
-        """Do what is left to do after collection, and say whether the process may be forked."""
-        return collected.forkable
-
-    def _let_go(self, process: Process, answers: list[Answer], *, in_order: bool) -> None:
-        """End a process that has run its batch."""
-        self.exit_status = self.launcher.end(
-            process, self._teardown_limits(), waits_for_threads=self.is_plain and in_order
-        )
-
-    def _process(self) -> Process:
-        """One that has run no test."""
-        owner = self._owner
-        for _ in range(_ATTEMPTS):
-            self.collect()
-            if process := owner._unused:
-                owner._unused = None
-                if self.swap:
-                    self.launcher.mutate(process, self._edited)
-                return process
-            assert owner._parent is not None
-            try:
-                edited = self._edited if self.swap else {}
-                return self.launcher.fork(owner._parent, edited, is_mutated=bool(self._edited))
-            except Died:
-                owner.close()
-        raise UntrustedError("The processes that run the tests keep dying. Is memory short?")
-
-    def _place_of(self, prop: RecordedProperty) -> int | None:
-        assert self.collected is not None
-        if prop.position is None:
-            ids = self.collected.ids
-            return ids.index(prop.item.id) if prop.item.id in ids else None
-        return self._owner._positions[prop.position] if self._owner._positions else prop.position
 
     def _refused(self, prop: RecordedProperty, refusal: NotCollected) -> Answer:
         if refusal.refused.broke_import and not self.stopped:
@@ -264,35 +145,30 @@ class Program:
 
     def _missing(self, prop: RecordedProperty) -> Answer:
         result = Result("skipped", "With this mutant, pytest no longer collects it.")
-        for collector, output in self.new_collection_errors().items():
+        for collector, output in self.supply.new_collection_errors().items():
             if collector == "." or prop.item.id.startswith((f"{collector}::", f"{collector}/")):
                 result = Result("crashed", f"pytest could not collect it: {_last_line(output)}")
         return Answer(prop, Reply(result, stopped=bool(self.stopped)), collected=False)
 
-    def new_collection_errors(self) -> dict[str, str]:
-        """pytest's output for each collector that fails here, and not on the original."""
-        before = self.unmutated.collected.errors if self.unmutated else {}
-        errors = self.collected.errors.items() if self.collected else ()
-        return {collector: output for collector, output in errors if collector not in before}
-
-    def _run_batch(
-        self, batch: Jobs, run: Run, in_order: bool, on_answer: Callable[[], None]
-    ) -> list[Answer]:
+    def _with_tasks(
+        self, run: Run, batch: Jobs, in_order: bool
+    ) -> tuple[Run, list[RecordedProperty]]:
+        """The run for these jobs and the tests that they need, and the property of each task."""
+        place_of = self.supply.place_of
         steps = [(prop, job, False) for prop, job in batch]
-        asked = {prop for prop, _ in batch}
-        needs = {need for prop, _ in batch for need in prop.handling.needs if need not in asked}
+        needs = {need for prop, _ in batch for need in prop.handling.needs}
+        needs = needs and needs - {prop for prop, _ in batch}
         steps += [(need, Replay(None, shrink=False), True) for need in needs]
-        places = {prop: self._place_of(prop) for prop, _, _ in steps}
         if needs or in_order:
             steps = sorted(
-                (step for step in steps if places[step[0]] is not None),
-                key=lambda step: places[step[0]] or 0,
+                (step for step in steps if place_of(step[0]) is not None),
+                key=lambda step: place_of(step[0]) or 0,
             )
-        may_bundle = run.direct and not (needs or self._load.records)
+        may_bundle = run.direct and not (needs or self.supply.load.records)
         tasks = tuple(
             Task(
                 prop.recording,
-                places[prop] or 0,
+                place_of(prop) or 0,
                 job,
                 prop.recorded.cost,
                 prepares,
@@ -300,109 +176,66 @@ class Program:
             )
             for prop, job, prepares in steps
         )
-        restart = "never" if needs or in_order else run.restart
-        run = run._replace(tasks=tasks, restart=restart, fixture_seconds=self._fixture_seconds())
-        launcher, answers = self.launcher, list[Answer]()
-        with launcher.turn(self.is_plain or any(prop.exclusive for prop, _, _ in steps)):
-            process = self._process()
+        run = run._replace(
+            tasks=tasks,
+            swap=self.swap,
+            restart="never" if needs or in_order else run.restart,
+            fixture_seconds=self.supply.fixture_seconds,
+        )
+        return run, [prop for prop, _, _ in steps]
+
+    def _run_batch(
+        self, batch: Jobs, run: Run, in_order: bool, on_answer: Callable[[Answer], None]
+    ) -> list[Answer]:
+        run, properties = self._with_tasks(run, batch, in_order)
+        supply, launcher, answers = self.supply, self.launcher, list[Answer]()
+        is_mutated, has_needs = bool(supply.edited or self.swap), len(properties) > len(batch)
+        memory = supply.most_memory if is_mutated else float("inf")
+        with launcher.turn(self.is_plain or any(prop.exclusive for prop in properties)):
+            process = supply.take(self._swapped_files, used=self.shares_process)
             try:
-                if self.swap and not _swaps(process, self.swap):
-                    raise CannotSwap
-                launcher.guard.in_tests = process.is_busy = True
-                launcher.memory.numbers[TASK] = 0
-                process.send(run)
-                for number, reply in self._replies(process, [step[0] for step in steps], run):
-                    prop, _, prepares = steps[number]
-                    process.is_busy = number + 1 < len(steps) and not reply.last
-                    if not prepares:
+                shown = supply.start == "interactive"
+                for number, reply in replies_to(
+                    run, process, launcher, properties, memory, is_interactive=shown
+                ):
+                    prop = properties[number]
+                    if reply.suspects:
+                        answers[-reply.suspects :] = map(_suspected, answers[-reply.suspects :])
+                    if not run.tasks[number].prepares:
+                        alone = not answers and (has_needs or not number)
                         shared = launcher.guard.take_shared()
-                        answers.append(
-                            Answer(
-                                prop,
-                                reply,
-                                not answers and (bool(needs) or not number),
-                                shared=shared,
-                            )
-                        )
-                        on_answer()
+                        answers.append(Answer(prop, reply, alone, shared=shared))
+                        on_answer(answers[-1])
                     elif reply.last and not answers:
                         failure = f"It needs {prop.item.id}, which did not get to its end."
                         answers.append(Answer(batch[0][0], Reply(Result("skipped", failure))))
-                    if reply.last or (reply.stopped and not self.goes_on_after_stops):
+                    if reply.stopped and not self.goes_on_after_stops:
                         break
             finally:
-                self._let_go(process, answers, in_order=in_order)
-        if self.unmutated and not self._edited:
-            self.unmutated.memory = max(self.unmutated.memory, process.peak_memory)
-        self._note_stops()
-        return answers
-
-    def _note_stops(self) -> None:
-        if stopped := self.launcher.guard.activity.stopped:
+                if not self._keeps(process, run, answers):
+                    self.exit_status = supply.end(
+                        process, is_mutated=is_mutated, waits_for_threads=self.is_plain and in_order
+                    )
+        if supply.unmutated and not is_mutated:
+            supply.unmutated.memory = max(supply.unmutated.memory, process.peak_memory)
+        if stopped := launcher.guard.activity.stopped:
             self.stopped |= stopped
             if not self.goes_on_after_stops:
                 raise WriteStopped(self.stopped)
+        return answers
 
-    def _replies(
-        self, process: Process, properties: Sequence[RecordedProperty], run: Run
-    ) -> Iterator[tuple[int, Reply]]:
-        """Each with its task's number. If the process dies, those that it held back are lost."""
-        done = 0
-        while done < len(properties):
-            replies = self._receive(process, properties[done], run)
-            if process.ended:
-                done = max(done, self.launcher.memory.numbers[TASK])
-            yield from enumerate(replies, done)
-            done += len(replies)
-
-    def _receive(self, process: Process, prop: RecordedProperty, run: Run) -> list[Reply]:
-        recorded, patience = prop.recorded, run.patience
-        budget = patience.budget(max(recorded.cost, recorded.example_cost, recorded.wall))
-        limits = Limits(
-            cpu=2 * budget + 2 + run.fixture_seconds,  # the process's own clock should come first
-            blocked=patience.blocked_seconds
-            + patience.factor * recorded.wall
-            + run.fixture_seconds,
-            memory=self._most_memory() if self._edited else float("inf"),
-            grace=2 + run.fixture_seconds,
-        )
-        if self._start == "interactive":
-            limits = Limits(float("inf"), float("inf"))
-        before_shrinking = None
-        try:
-            while not isinstance(reply := process.receive(limits), list):
-                before_shrinking = reply
-            return reply
-        except Died as death:
-            numbers = self.launcher.memory.numbers
-            example = Counterexample(numbers[SEARCH], numbers[EXAMPLE], {})
-            result = before_shrinking or Result(
-                "timeout" if death.cause == "time" else "crashed",
-                "" if death.cause == "time" else str(death),
-                counterexample=None if numbers[EXAMPLE] == NO_EXAMPLE else example,
-            )
-            hits, stopped = self.launcher.memory.take_mask(), self.launcher.guard.activity.stopped
-            return [Reply(result, hits=hits, left_state=True, stopped=bool(stopped), last=True)]
-
-    def _fixture_seconds(self) -> float:
-        return _FIXTURE_FACTOR * self.unmutated.fixture_seconds if self.unmutated else 0
-
-    def _teardown_limits(self) -> Limits:
-        if not (self._edited and self.unmutated) or self._start == "interactive":
-            return Limits(60, 60)
-        seconds = LONG.blocked_seconds + self._fixture_seconds()
-        seconds += _FIXTURE_FACTOR * self.launcher.outside.teardown_seconds
-        return Limits(seconds, seconds)
-
-    def _most_memory(self) -> int:
-        return 2 * (self.unmutated.memory if self.unmutated else 0) + _MEMORY_MARGIN
+    def _keeps(self, process: Process, run: Run, answers: list[Answer]) -> bool:
+        """Whether the process may go on to another mutant."""
+        if not (run.stays or (run.first_kill and self.swap)):
+            return False
+        is_clean = answers and all(a.is_clean and not a.reply.used_up for a in answers)
+        is_clean = is_clean and not any(task.prepares for task in run.tasks)
+        return bool(is_clean) and not process.is_busy and self.supply.keep(process)
 
 
-def _swaps(process: Process, swap: Swap) -> bool:
-    try:
-        return bool(process.ask(swap, UNHURRIED))
-    except Died:
-        return False
+def _suspected(answer: Answer) -> Answer:
+    """It is one of several tests, of which some changed shared state."""
+    return answer._replace(reply=answer.reply._replace(left_state=True, found_state=True))
 
 
 def _leading(jobs: Jobs, in_order: bool) -> Jobs:
@@ -416,30 +249,3 @@ def _leading(jobs: Jobs, in_order: bool) -> Jobs:
 def _last_line(output: str) -> str:
     errors = [line[1:].strip() for line in output.splitlines() if line.startswith("E ")]
     return (errors or output.strip().splitlines() or [""])[-1][:500]
-
-
-def _match(known: Sequence[str], found: Sequence[str]) -> list[int | None]:
-    """Where each known id is among those found.
-
-    A test whose parameters got another id is matched by its function and position.
-    """
-    if known == found:
-        return list(range(len(known)))
-    by_id = {id_: position for position, id_ in enumerate(found)}
-    known_ids = set(known)
-    siblings = defaultdict(list)
-    for position, id_ in enumerate(found):
-        siblings[_function(id_)].append(None if id_ in known_ids else position)
-    rank: dict[str, int] = defaultdict(int)
-    matches = []
-    for id_ in known:
-        function = _function(id_)
-        renamed = siblings[function][rank[function] : rank[function] + 1]
-        rank[function] += 1
-        matches.append(by_id.get(id_, renamed[0] if renamed else None))
-    return matches
-
-
-def _function(test_id: str) -> str:
-    file, _, name = test_id.partition("::")
-    return f"{file}::{name.partition('[')[0]}"

@@ -127,7 +127,6 @@ class Interpreters:
             runs=plan.request.runs,
             guard_address=self._questions.address,
             kernel_guards=self._kernel.is_on,
-            plain=start in ("plain", "interactive"),
             interactive=start == "interactive",
         )
 

@@ -84,7 +84,8 @@ class Launcher:
         self._configured: Parent | None = None
         self._may_import = self._may_configure = FORKS
         self._mutated_in_place: Process | None = None
-        self._is_learning = False
+        self._is_learning = self._has_only_pytest = False
+        self._is_reference = plan.reference
         self._started_with = outside.setting  # the waiting processes
         self._preparation: tuple[Preload, Learn] | None = None
 
@@ -95,7 +96,7 @@ class Launcher:
         self._started_with, extent = self.outside.setting, self.outside.extent
         process = self._start("fork", self.copy.unmutated(extent), extent, is_mutated=False)
         if process.ask(Preload(_PYTEST_MODULES), UNHURRIED).reusable:
-            self._imported = self.keep(process)
+            self._imported, self._has_only_pytest = self.keep(process), True
         if not self._imported:  # pytest itself imports the sources, say
             self._may_import = False
             self.end(process)
@@ -111,7 +112,7 @@ class Launcher:
         (self._home / "log").write_bytes(b"")
         process = None
         try:
-            origin = self._origin() if start == "fork" else None
+            origin = self._origin() if start == "fork" else self._unspoilt(start, extent)
             if origin:
                 process = self.fork(origin, edited)
             else:
@@ -120,7 +121,7 @@ class Launcher:
             process.send(load)
             if not origin or origin is not self._configured:
                 paused = self._checked(process.ask(Configure(), limits))
-                if origin and self._may_configure and not edited:
+                if origin and start == "fork" and self._may_configure and not edited:
                     self._configured = self.keep(process) if paused.reusable else None
                     self._may_configure = self._configured is not None
                     if self._configured:
@@ -169,6 +170,19 @@ class Launcher:
         process = Process(pid, connection, self.memory, self._state, exit_code)
         self._alive[process] = files
         return process
+
+    def has_left_no_trace(self) -> bool:
+        """Whether the running process has written no file, and started no program."""
+        activity = self.guard.activity
+        return self.copy.is_as_shown and not (
+            activity.shared or activity.stopped or activity.spawned
+        )
+
+    def resume(self, waiting: Parent, edited: Mapping[str, bytes]) -> Process:
+        """Give another mutant to a process that has left no trace."""
+        self.copy.show(self.copy.mutated(waiting.files, edited, self.outside.extent))
+        self.guard.begin(is_mutated=True)
+        return waiting.process
 
     def mutate(self, process: Process, edited: Mapping[str, bytes]) -> None:
         """Put a mutant on disk, under a process that has collected the original."""
@@ -247,6 +261,13 @@ class Launcher:
             self._interpreters.close()
             self.memory.close()
 
+    def _unspoilt(self, start: Start, extent: Extent) -> Parent | None:
+        """A waiting process that is as good as a new interpreter which has imported pytest."""
+        is_same = self._started_with == self.outside.setting and extent == self.outside.extent
+        parent = self._imported if is_same and self._has_only_pytest else None
+        is_alive = parent and not (parent.process.ended or parent.process.connection.poll())
+        return parent if is_alive and start == "plain" and not self._is_reference else None
+
     def _origin(self) -> Parent | None:
         """The waiting process that has got furthest without touching the sources."""
         if self._started_with != self.outside.setting:
@@ -261,6 +282,7 @@ class Launcher:
         origin = self._configured or self._imported
         if origin and self._preparation:
             (preload, learn), self._preparation = self._preparation, None
+            self._has_only_pytest &= origin is not self._imported
             self.copy.show(origin.files)
             self.guard.begin(is_mutated=False)
             origin.process.send(learn)

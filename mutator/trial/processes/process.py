@@ -16,6 +16,7 @@ from mutator.wire.messages import Fault, Finish, Finished
 from mutator.wire.shared_memory import OUT_OF_TIME, STEP, SharedMemory
 
 from .strays import end_all
+from .waits import seconds_asleep
 
 _POLL_SECONDS = 0.04
 _IDLE_SECONDS = 0.15
@@ -168,7 +169,12 @@ class Process:
             self.peak_memory = max(self.peak_memory, memory)
             if memory > limits.memory:
                 raise Died("memory", "It went over the memory cap.")
-            if cpu - cpu_before > allowed.cpu or blocked > allowed.blocked:
+            left = allowed.blocked - blocked
+            # A child process could end the wait with a signal.
+            will_be_late = (
+                not running and seconds_asleep(self.pid) > left and not process.children()
+            )
+            if cpu - cpu_before > allowed.cpu or left < 0 or will_be_late:
                 if allowed is not limits or not self._interrupt():
                     raise Died("time", "It did not end.")
                 cpu_before, blocked, allowed = cpu, 0.0, Limits(limits.grace, limits.grace)

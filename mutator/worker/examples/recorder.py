@@ -57,7 +57,7 @@ class Recorder:
         self._entangled = self._uses_random = False
         self._statistics: Counter[str] = Counter()
         self._counted = self._discards = 0
-        self._checking = self._longest_wall = 0.0
+        self._generating = self._checking = self._longest_wall = 0.0
         self._began, self._searching = Seconds.now(), Seconds(0.0, 0.0)
         self._random_state = _random_states()
 
@@ -70,9 +70,10 @@ class Recorder:
         examples: list[_Example] = []
         try:
             self._generate(search, examples)
+            self._generating += (Seconds.now() - began).wall
             examples[:] = [e for e in examples if e.counted or self._stays_discarded(search, e)]
             for example in examples:
-                if self._project.setup.plain:  # each runs once, as it does under pytest
+                if self._project.is_plain:  # each runs once, as it does under pytest
                     example.copy = None
                     self._checking += example.cost
                 else:
@@ -90,10 +91,12 @@ class Recorder:
             self._random_state = _random_states()
             self._searching += Seconds.now() - began
 
-    def finish(self, fixture_hits: int, shared: Seconds) -> tuple[Recording, int, Recorded]:
+    def finish(
+        self, seconds: float, fixture_hits: int, shared: Seconds
+    ) -> tuple[Recording, int, Recorded]:
         """The recording, all the probes that it hit, and a summary.
 
-        `shared` is the time that went into setting up wide fixtures.
+        `seconds` is what pytest measured, of which `shared` went into wide fixtures.
         """
         took = Seconds.now() - self._began - self._searching - shared
         outside = self._outside | fixture_hits | mask_of(self._take())
@@ -104,7 +107,8 @@ class Recorder:
             examples=self._counted if searches else 1,
             discards=self._discards,
             statistics=dict(self._statistics.most_common(100)),
-            seconds=self._checking if searches else took.cpu,
+            seconds=max(seconds - shared.wall - self._searching.wall, 0) + self._generating,
+            replay_cost=self._checking + took.cpu,
             cost=took.cpu,
             example_cost=max((cost for s in searches for cost in s.costs), default=0.0),
             wall=max(took.wall, self._longest_wall),
@@ -132,7 +136,7 @@ class Recorder:
                     return False  # it fails on the original, so it can say nothing of a mutant
                 examples.append(_Example(case.draws()))
                 raise
-            reached = setup.plain or 1 in example.generating + example.checking
+            reached = self._project.is_plain or 1 in example.generating + example.checking
             if example.counted or (spare_discards and reached):
                 spare_discards -= not example.counted
                 # The same draws at another size mostly build the same value.

@@ -97,7 +97,7 @@ class Replayer:
     def _replay(
         self, search: PropertyAdapter, recording: Recording, recorded: RecordedSearch, job: Replay
     ) -> None:
-        plain = self._project.setup.plain
+        plain = self._project.is_plain
         chosen, rebuilt = recording.select(recorded, None if plain else job.site)
         has_changed = self._watch() if chosen.bit_count() < len(recorded.draws) else None
         catches: list[tuple[int, Failure]] = []

@@ -11,6 +11,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from itertools import chain
 from types import (
     AsyncGeneratorType,
     BuiltinFunctionType,
@@ -56,8 +57,11 @@ _BOOKKEEPING = {
 
 
 class Snapshot(NamedTuple):
-    references: list[object]  # compared by identity
-    measures: list[object]  # what `gc` does not show: string keys, and the state of C objects
+    # These three are compared by identity. `gc` does not show a dict's string keys.
+    references: list[object]
+    names: list[object]  # in the namespaces of modules and classes
+    values: list[object]  # of those names
+    measures: list[object]  # the state of C objects
     cache_sizes: list[int]
 
 
@@ -70,7 +74,9 @@ class Objects:
         self._is_ours = is_ours  # of a function or a class
         # The generator behind `random`'s functions is seeded anew for each test.
         self._seen: dict[int, object] = {id(_GLOBAL_RANDOM): _GLOBAL_RANDOM}
+        self._seen_beside: dict[int, object] = {}
         self._namespaces: list[Any] = []
+        self._dicts: list[dict[object, object]] = []
         self._containers: list[object] = []
         self._measures: list[Callable[[], object]] = []
         self._caches: list[tuple[Any, int]] = []
@@ -80,10 +86,14 @@ class Objects:
     def is_complete(self) -> bool:
         return self.is_watched and not self.has_unreadable
 
+    @property
+    def size(self) -> int:
+        return self._watched
+
     def beside(self) -> "Objects":
         """An empty graph that leaves out the objects of this one."""
         other = Objects(self._is_ours)
-        other._seen = dict(self._seen)
+        other._seen_beside = self._seen
         return other
 
     def add_modules(self, modules: Iterable[ModuleType]) -> None:
@@ -95,7 +105,8 @@ class Objects:
         pending = list(roots)
         while pending and self.is_watched:
             thing = pending.pop()
-            if id(thing) not in self._seen and not _is_plain(type(thing)):
+            is_new = id(thing) not in self._seen and id(thing) not in self._seen_beside
+            if is_new and not _is_plain(type(thing)):
                 self._seen[id(thing)] = thing
                 parts = self._watch(thing)
                 self._visited += len(parts)
@@ -104,23 +115,32 @@ class Objects:
 
     def snapshot(self) -> Snapshot:
         if not self.is_watched:
-            return Snapshot([], [], [])
+            return Snapshot([], [], [], [], [])
         references = gc.get_referents(*self._containers)
-        for namespace in self._namespaces:
-            if _BOOKKEEPING.isdisjoint(namespace):
-                references += namespace.values()
-            else:
-                references += [v for k, v in namespace.items() if k not in _BOOKKEEPING]
-        sizes = [cache.cache_info().currsize for cache, _ in self._caches]
-        return Snapshot(references, [measure() for measure in self._measures], sizes)
+        references += chain.from_iterable(map(dict.keys, self._dicts))
+        return Snapshot(
+            references,
+            list(chain.from_iterable(self._namespaces)),
+            list(chain.from_iterable(map(dict.values, self._namespaces))),
+            [measure() for measure in self._measures],
+            [cache.cache_info().currsize for cache, _ in self._caches],
+        )
 
     def differ(self, before: Snapshot, now: Snapshot) -> bool:
         """Whether what can be seen of the objects differs."""
-        return (
-            len(now.references) != len(before.references)
-            or not all(map(operator.is_, now.references, before.references))
-            or now[1:] != before[1:]
-        )
+        if now[3:] != before[3:] or not _are_same(now.references, before.references):
+            return True
+        is_same = _are_same(now.values, before.values) and _are_same(now.names, before.names)
+        return not (is_same or _are_same(*map(_without_bookkeeping, (now, before))))
+
+    def add_new(self, before: Snapshot, now: Snapshot) -> bool:
+        """Watch the objects that have appeared between two snapshots, and say if any have."""
+        count = len(self._seen)
+        known = set(map(id, chain(before.references, before.values)))
+        named = zip(now.names, now.values, strict=False)
+        self.add([v for name, v in named if id(v) not in known and name not in _BOOKKEEPING])
+        self.add([part for part in now.references if id(part) not in known])
+        return len(self._seen) > count
 
     def empty_caches(self) -> bool:
         """Clear each `lru_cache` that began empty, and say whether any had been filled."""
@@ -130,7 +150,8 @@ class Objects:
         return bool(filled)
 
     def _watch_namespace(self, namespace: Any) -> list[object]:
-        self._namespaces.append(namespace)
+        # A class hides its dict behind a proxy, which is slower to read.
+        self._namespaces += [namespace] if type(namespace) is dict else gc.get_referents(namespace)
         self._watched += len(namespace)
         return [value for name, value in namespace.items() if name not in _BOOKKEEPING]
 
@@ -163,7 +184,7 @@ class Objects:
             # Asking for it moves the attributes into a real dict now, and not in some test.
             object.__getattribute__(thing, "__dict__")
         if issubclass(type(thing), dict):
-            self._measures.append(lambda: tuple(dict.keys(thing)))
+            self._dicts.append(thing)
         self._containers.append(thing)
         parts = gc.get_referents(thing)
         self._watched += len(parts)
@@ -196,6 +217,15 @@ class Objects:
             else:
                 self.has_unreadable = True
         return []
+
+
+def _are_same(these: list[object], those: list[object]) -> bool:
+    return len(these) == len(those) and all(map(operator.is_, these, those))
+
+
+def _without_bookkeeping(snapshot: Snapshot) -> list[object]:
+    named = zip(snapshot.names, snapshot.values, strict=False)
+    return [part for name, value in named if name not in _BOOKKEEPING for part in (name, value)]
 
 
 def _is_plain(kind: type) -> bool:

@@ -25,6 +25,7 @@ from mutator.worker.loading.import_hook import module_file, module_files
 from .objects import Objects, Snapshot
 
 _ENVIRONMENT = os.environ._data  # type: ignore[attr-defined]
+_REFERENCES_PER_TEST = 4000
 
 
 class _Mark(NamedTuple):
@@ -45,13 +46,18 @@ class SharedState:
         self._has_changed = False
         self.only_seen = False  # what cannot be watched does not count as changed
         self.written_files: list[int] = []  # open ones, whose writes pass no guard
-        self._objects.is_watched = not project.setup.plain  # which relies on none of this
-        self._look_for_new_objects([])
+        self._objects.is_watched = not project.is_plain  # which relies on none of this
+        self._look_for_new_modules()
         self._start = self._mark()
 
     @property
     def is_complete(self) -> bool:
         return self._objects.is_complete
+
+    @property
+    def tests_per_look(self) -> int:
+        """A look at a large state takes many times as long as a test."""
+        return 1 + self._objects.size // _REFERENCES_PER_TEST if self.is_complete else 1
 
     def begin(self) -> None:
         """Take the settings and files as they are now for the start. Objects have not changed."""
@@ -59,11 +65,15 @@ class SharedState:
 
     def settle(self) -> None:
         """Note any change so far for `take_change`, and start again from here."""
-        now = self._mark()
-        if self._imported_more() or self._differ(self._start, now):
+        if not (self.is_complete or self.only_seen):
+            return
+        now, imported = self._mark(), self._imported_more()
+        if imported or self._differ(self._start, now):
             self._has_changed = True
-            self._look_for_new_objects(now.objects.references)
-            now = self._mark()
+            if imported:
+                self._look_for_new_modules()
+            if self._objects.add_new(self._start.objects, now.objects) or imported:
+                now = self._mark()
         self._start = now
 
     def take_change(self) -> bool:
@@ -94,18 +104,21 @@ class SharedState:
     def empty_caches(self) -> bool:
         return self._objects.empty_caches()
 
+    def watch_values(self, values: Iterable[object]) -> Callable[[], bool]:
+        """A function that tells whether these values may have changed since now."""
+        own = self._objects.beside()
+        own.add(values)
+        start = own.snapshot()
+        return lambda: not own.is_complete or own.differ(start, own.snapshot())
+
     def watch_examples(self, fixtures: Iterable[object]) -> Callable[[], bool]:
         """A function that tells whether the state, or these values, have changed since now."""
-        own = self._objects.beside()
-        own.add(fixtures)
-        start, own_start = self._mark(), own.snapshot()
+        start, have_changed = self._mark(), self.watch_values(fixtures)
 
         def has_changed() -> bool:
             now = self._mark()
             wrote = now.temporary_writes != start.temporary_writes
-            is_seen = self.is_complete and own.is_complete
-            changed = self._differ(start, now) or own.differ(own_start, own.snapshot())
-            return wrote or changed or not is_seen
+            return wrote or not self.is_complete or self._differ(start, now) or have_changed()
 
         return has_changed
 
@@ -133,11 +146,10 @@ class SharedState:
         self._module_count = len(sys.modules)
         return self._project.owns_any_module_but(self._modules)
 
-    def _look_for_new_objects(self, references: list[object]) -> None:
+    def _look_for_new_modules(self) -> None:
         if self._objects.is_watched:
             self._modules, self._module_count = frozenset(module_files()), len(sys.modules)
             self._objects.add_modules(self._project.modules())
-            self._objects.add(references)
 
     def _is_ours(self, thing: object) -> bool:
         if type(thing) is FunctionType:

@@ -40,11 +40,11 @@ class Seconds:
 
 
 class Clock:
-    def __init__(
-        self, memory: SharedMemory, is_source: Callable[[str], object], *, proves: bool
-    ) -> None:
-        self._is_source, self._proves = is_source, proves
+    def __init__(self, memory: SharedMemory, is_source: Callable[[str], object]) -> None:
+        self._is_source = is_source
+        self.proves = False  # it ends a loop as soon as that provably repeats
         self.proven = False  # that the step which last ran out of time would never have ended
+        self.interrupted = False  # it was the coordinator that ended that step
         self._prover = Prover(self._tick.__code__)
         self._progress = memory.numbers
         self.budget = self._left = float("inf")
@@ -85,11 +85,11 @@ class Clock:
         __tracebackhide__ = True
         self._left -= TICK
         is_slow = self.budget - self._left > TICK
-        may_prove = is_slow and self._proves and frame and self._is_source(frame.f_code.co_filename)
+        may_prove = is_slow and self.proves and frame and self._is_source(frame.f_code.co_filename)
         endless = bool(frame and may_prove and self._prover.is_endless(frame))
         # Outside the sources it is more likely the slow report of a failure than a loop.
         if endless or (self._left < 0 and (self._left < -_LEEWAY or self._in_sources(frame))):
-            self.proven = endless
+            self.proven, self.interrupted = endless, False
             self._left = _GRACE_TICKS * TICK
             self._warnings += 1
             if self._warnings > _MOST_WARNINGS:  # the loop swallows every exception
@@ -101,7 +101,7 @@ class Clock:
         """The coordinator ends a step that waits, in a way that lets its fixtures be torn down."""
         __tracebackhide__ = True
         if self.budget < float("inf"):
-            self.proven = False
+            self.proven, self.interrupted = False, True
             self._warnings += 1
             raise OutOfTime
 

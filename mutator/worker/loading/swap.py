@@ -1,6 +1,6 @@
 """Puts a mutated function's code into the live function objects, wherever they are held.
 
-Only functions that have not run yet are swapped, so no closure of theirs is alive.
+That includes the closures that it has made so far. The mutated code itself has not run yet.
 """
 
 import __future__
@@ -15,7 +15,7 @@ from types import AsyncGeneratorType, CodeType, CoroutineType, FunctionType, Gen
 
 from mutator.mutation import apply_edits
 from mutator.wire.messages import FunctionLines
-from mutator.wire.probes import probe_functions
+from mutator.wire.probes import nested_code, probe_functions
 
 from .import_hook import Sources
 
@@ -72,28 +72,26 @@ class LiveFunctions:
                 function.__code__ = new
 
     def _swap(self, lines: FunctionLines) -> bool:
-        functions = [
+        live = [
             function
             for function in self._by_file[lines.file]
-            if function.__code__.co_firstlineno == lines.first_line
-            and function.__code__.co_qualname == lines.name
+            if lines.first_line <= function.__code__.co_firstlineno <= lines.last_line
+            and f"{function.__code__.co_qualname}.".startswith(f"{lines.name}.")
         ]
-        if not functions:
-            return False
-        old = functions[0].__code__
-        # A decorator may have made a function from an altered copy of the code.
-        if id(old) in self._held or any(function.__code__ != old for function in functions):
+        old = next((f.__code__ for f in live if f.__code__.co_qualname == lines.name), None)
+        if old is None or any(id(code) in self._held for code in nested_code(old)):
             return False
         try:
             with warnings.catch_warnings(action="error"):
                 new = self._compile(lines, old)
         except SyntaxError:  # its lines do not stand alone, or importing them would warn
             return False
-        if new is None or (new.co_freevars, new.co_flags) != (old.co_freevars, old.co_flags):
-            return False
-        for function in functions:
-            self._swapped.append((function, old, new))
-            function.__code__ = new
+        for function in live:
+            code = function.__code__
+            if not (mutated := new and _counterpart(code, old, new)):
+                return False
+            self._swapped.append((function, code, mutated))
+            function.__code__ = mutated
         return True
 
     def _compile(self, function: FunctionLines, old: CodeType) -> CodeType | None:
@@ -114,6 +112,19 @@ class LiveFunctions:
         probe_functions(tree, compiled.function_numbers)
         future = old.co_flags & __future__.annotations.compiler_flag
         return _find(compile(tree, old.co_filename, "exec", future, dont_inherit=True), name)
+
+
+def _counterpart(code: CodeType, old: CodeType, new: CodeType) -> CodeType | None:
+    """The part of `new` that can take the place of this part of `old`."""
+    olds, news = (
+        [c for c in nested_code(top) if c.co_qualname == code.co_qualname] for top in (old, new)
+    )
+    # A decorator may have made a function from an altered copy of the code.
+    if olds.count(code) != 1 or len(olds) != len(news):
+        return None
+    found = news[olds.index(code)]
+    fits = (found.co_freevars, found.co_flags) == (code.co_freevars, code.co_flags)
+    return found if fits else None
 
 
 def _find(code: CodeType, name: str) -> CodeType | None:

@@ -9,15 +9,18 @@ import inspect
 import os
 import warnings
 from contextlib import AbstractContextManager, nullcontext
+from types import SimpleNamespace
 from typing import Any
 
 import pytest
 from _pytest.logging import LogCaptureHandler, catching_logs
+from _pytest.unittest import TestCaseFunction
 from _pytest.warnings import catch_warnings_for_item
 
 from mutator.worker.failures import is_skip
 
 from .run_item import Report
+from .unittest_cases import is_empty_class_set_up, is_ordinary, run_case
 
 _RUN_HOOKS = (
     *("pytest_runtest_protocol", "pytest_runtest_setup", "pytest_runtest_call"),
@@ -29,7 +32,11 @@ _KNOWN_PLUGINS = {
     *("_pytest", "_hypothesis_pytestplugin", "anyio", "mutator", "pytest_asyncio"),
     *("pytest_cov", "pytest_rerunfailures", "pytest_timeout", "xdist"),
 }
-_ACTIVE_MARKS = {"anyio", "asyncio", "filterwarnings", "skip", "skipif", "usefixtures", "xfail"}
+_ACTIVE_MARKS = {
+    *("anyio", "asyncio", "filterwarnings", "flaky", "skip", "skipif", "usefixtures", "xfail")
+}
+# In place of the hooks that would be told of each warning, only to list it.
+_NOBODY = SimpleNamespace(pytest_warning_recorded=SimpleNamespace(call_historic=lambda **_: None))
 
 
 class Direct:
@@ -38,6 +45,7 @@ class Direct:
         self._logging: Any = config.pluginmanager.get_plugin("logging-plugin")
         self._handler = LogCaptureHandler()  # it raises on a message that cannot be formatted
         self._is_possible = config.pluginmanager.has_plugin("warnings")
+        self._is_possible &= not config.getoption("reruns", None)
         self._is_possible &= not _raises_warnings(config) and all(
             hook.function.__module__.partition(".")[0] in _KNOWN_PLUGINS
             for name in _RUN_HOOKS
@@ -46,8 +54,9 @@ class Direct:
         self._by_function: dict[object, bool] = {}
 
     def suits(self, item: pytest.Item) -> bool:
-        if not self._is_possible or type(item) is not pytest.Function:
+        if not self._is_possible or type(item) not in (pytest.Function, TestCaseFunction):
             return False
+        assert isinstance(item, pytest.Function)
         function = item.parent, item.originalname
         if function not in self._by_function:
             self._by_function[function] = _is_bare(item)
@@ -56,7 +65,6 @@ class Direct:
         )
 
     def run(self, item: Any) -> Report:
-        arguments = {name: item.callspec.params[name] for name in item._fixtureinfo.argnames}
         logs: AbstractContextManager[object] = nullcontext()
         if self._logging:
             self._handler.reset()
@@ -65,15 +73,22 @@ class Direct:
         if self._capture:
             self._capture.resume_global_capture()
         try:
-            with catch_warnings_for_item(item.config, item.ihook, "runtest", None), logs:
-                item.obj(**arguments)
+            with catch_warnings_for_item(item.config, _NOBODY, "runtest", None), logs:
+                if type(item) is TestCaseFunction:
+                    report = run_case(item)
+                else:
+                    names = item._fixtureinfo.argnames
+                    item.obj(**{name: item.callspec.params[name] for name in names})
+                    report = Report()
         except BaseException as error:
-            return Report(skipped=f"Skipped: {error}") if is_skip(error) else Report((error,))
+            report = Report((error,))
         finally:
             os.environ.pop("PYTEST_CURRENT_TEST", None)
             if self._capture:
                 self._capture.suspend_global_capture()
-        return Report()
+        if report.errors and all(map(is_skip, report.errors)):
+            return Report(skipped=f"Skipped: {report.errors[0]}")
+        return report
 
     def drop_output(self) -> None:
         """Empty the file into which all the forks of one process capture their output."""
@@ -82,6 +97,8 @@ class Direct:
 
 
 def _is_bare(item: pytest.Function) -> bool:
+    if (is_case := type(item) is TestCaseFunction) and not is_ordinary(item):
+        return False
     definitions = item._fixtureinfo.name2fixturedefs
     # A parameter is a fixture of pytest's own, and pytest-asyncio gives every test a loop policy.
     origins = dict.fromkeys(item._fixtureinfo.argnames, "_pytest.python")
@@ -89,6 +106,7 @@ def _is_bare(item: pytest.Function) -> bool:
         name in definitions
         and definitions[name][-1].func.__module__ == origins.get(name, "pytest_asyncio.plugin")
         for name in item.fixturenames
+        if not (is_case and (name == "request" or is_empty_class_set_up(name, item.cls)))
     )
     is_async = inspect.iscoroutinefunction(inspect.unwrap(item.function))
     assert item.parent is not None

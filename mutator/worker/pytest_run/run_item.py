@@ -17,6 +17,7 @@ class Report(NamedTuple):
     skipped: str | None = None  # why
     output: str = ""  # pytest's account of the first failure, if that was asked for
     aborted: bool = False  # the protocol did not reach its end
+    seconds: float = 0.0  # of its set-up, call and teardown, as pytest measured them
 
 
 class Manner(NamedTuple):
@@ -25,6 +26,7 @@ class Manner(NamedTuple):
     explains: bool = False  # write pytest's account of a failure, which is slow
     runs_xfail: bool = False  # its outcome never counts, but a later test may need what it does
     may_repeat: bool = False  # after a failure, keep the wide fixtures for another run of it
+    may_rerun: bool = False  # a plugin may give it more tries, as under plain pytest
 
 
 class ItemRunner:
@@ -38,10 +40,11 @@ class ItemRunner:
         self._interactive = project.setup.interactive
         self._manner = Manner()
         self._item: Any = None
-        self._doctest_globals: dict[str, Any] = {}
+        self._doctest_globals: dict[pytest.Item, dict[str, Any]] = {}
+        self._seconds = 0.0
         self._reports: list[tuple[pytest.TestReport, BaseException | None]] = []
         self._tear_down = session._setupstate.teardown_exact
-        if not project.setup.plain:
+        if not project.is_plain:
             session._setupstate.teardown_exact = self._tear_down_unless_repeating  # type: ignore[method-assign]
 
     def run(self, item: Any, following: pytest.Item | None, manner: Manner) -> Report:
@@ -50,18 +53,17 @@ class ItemRunner:
             manner._replace(explains=manner.explains or self._interactive),
         )
         self._reports.clear()
+        self._seconds = 0.0
         if not self._manner.explains:
             item.repr_failure = item._repr_failure_py = _no_text
-        if isinstance(item, pytest.DoctestItem) and self.repeating:
-            item.dtest.globs = dict(self._doctest_globals)  # a run empties them
-        elif isinstance(item, pytest.DoctestItem):
-            self._doctest_globals = dict(item.dtest.globs)
+        if isinstance(item, pytest.DoctestItem):  # a run empties its globals
+            item.dtest.globs = dict(self._doctest_globals.setdefault(item, item.dtest.globs))
         try:
             item.ihook.pytest_runtest_protocol(item=item, nextitem=following)
         except BaseException as error:  # such as `pytest.exit`
             report = self._report()
             return report._replace(errors=(*report.errors, error), aborted=True)
-        return self._report()
+        return self._report()._replace(seconds=self._seconds)
 
     def tear_down(self, following: pytest.Item | None, report: Report) -> Report:
         """Tear down the fixtures that `following` does not share, and add any error."""
@@ -85,7 +87,8 @@ class ItemRunner:
             return Report(skipped="It is expected to fail.")
         failed = [(report, error) for report, error in self._reports if report.failed]
         if not failed:
-            return Report(skipped=_reason(self._reports[0][0]) if self._reports else None)
+            skipped = (_reason(report) for report, _ in self._reports if report.skipped)
+            return Report(skipped=next(skipped, None))
         first = failed[0][0]
         captured = "".join(f"\n{title}\n{content}" for title, content in first.sections)
         output = self._project.real_paths(first.longreprtext + captured)
@@ -95,12 +98,17 @@ class ItemRunner:
         )
 
     @pytest.hookimpl(tryfirst=True)
-    def pytest_runtest_protocol(self, item: pytest.Item, nextitem: pytest.Item | None) -> bool:
-        """In place of the plugins that rerun or fork a test."""
+    def pytest_runtest_protocol(
+        self, item: pytest.Item, nextitem: pytest.Item | None
+    ) -> bool | None:
+        """In place of the plugins that fork a test, or that rerun a generated one."""
         if not self._manner.explains:
             # The long comparison of two values can take seconds, which would count as a hang.
             assertion_util._reprcompare = None
-        if tells_plugins := self._project.setup.plain:
+        has_tries = item.get_closest_marker("flaky") or item.config.getoption("reruns", None)
+        if has_tries and self._manner.may_rerun:
+            return None
+        if tells_plugins := self._project.is_plain:
             item.ihook.pytest_runtest_logstart(nodeid=item.nodeid, location=item.location)
         runtestprotocol(item, log=tells_plugins, nextitem=nextitem)
         if tells_plugins:
@@ -112,6 +120,7 @@ class ItemRunner:
         self, item: pytest.Item, call: pytest.CallInfo[None]
     ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
         report = yield
+        self._seconds += call.duration
         if _expects_to_fail(item) and (call.when != "setup" or not self._manner.runs_xfail):
             if call.when == "setup" or report.failed:
                 report.outcome, report.wasxfail = "skipped", "marked xfail"
@@ -129,7 +138,7 @@ class ItemRunner:
     @pytest.hookimpl(optionalhook=True, tryfirst=True)
     def pytest_timeout_set_timer(self, item: pytest.Item) -> bool | None:
         """Our own clock stands in for pytest-timeout's, but a test's own mark is its check."""
-        is_kept = self._project.setup.plain and not self._interactive
+        is_kept = self._project.is_plain and not self._interactive
         return None if is_kept and item.get_closest_marker("timeout") else True
 
 

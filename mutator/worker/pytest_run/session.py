@@ -69,7 +69,7 @@ class Session:
     def start(self) -> int:
         """Run pytest, and give its exit status."""
         project = self._project
-        if not project.setup.plain:
+        if not project.is_plain:
             _spare_from_rewriting(project)
         ours = [
             f"--basetemp={os.path.join(project.home, 'tmp', 'pytest')}",

@@ -11,6 +11,8 @@ from mutator.worker.context import Project
 from mutator.worker.guards.shared_state import SharedState
 from mutator.worker.guards.timeouts import Seconds
 
+from .unittest_cases import is_empty_class_set_up
+
 
 class WideFixtures:
     """A pytest plugin. What a fixture's set-up reaches counts for every test that uses it."""
@@ -49,8 +51,10 @@ class WideFixtures:
         return hits
 
     @pytest.hookimpl(wrapper=True)
-    def pytest_fixture_setup(self, fixturedef: pytest.FixtureDef[Any]) -> Generator[None, Any, Any]:
-        if fixturedef.scope == "function":
+    def pytest_fixture_setup(
+        self, fixturedef: pytest.FixtureDef[Any], request: pytest.FixtureRequest
+    ) -> Generator[None, Any, Any]:
+        if fixturedef.scope == "function" or is_empty_class_set_up(fixturedef.argname, request.cls):
             return (yield)
         self._hits_of_test |= self._memory.take_mask()
         self._state.settle()
