@@ -69,9 +69,11 @@ class Store:
         row = (*key, encoded, _checksum(key, encoded))
         self._execute("INSERT OR REPLACE INTO entries VALUES (?, ?, ?, ?, ?)", row)
 
-    def keep_only(self, kind: str, version: str) -> None:
-        """Delete the values of this kind that have another version."""
-        self._execute("DELETE FROM entries WHERE kind = ? AND version != ?", (kind, version))
+    def keep_latest(self, kind: str, count: int) -> None:
+        """Delete the values of this kind, but for the few versions that were stored last."""
+        latest = "SELECT version FROM entries WHERE kind = ? GROUP BY 1 ORDER BY max(rowid) DESC"
+        query = f"DELETE FROM entries WHERE kind = ? AND version NOT IN ({latest} LIMIT ?)"
+        self._execute(query, (kind, kind, count))
 
     def close(self) -> None:
         with self._lock:

@@ -166,8 +166,10 @@ def caveats(matrix: Matrix) -> list[str]:
             "`mutator merge` joins the shards, and gives the verdicts."
         )
     pending = sum(mutant.status == "pending" for mutant in matrix.mutants)
-    if pending or not matrix.complete:
+    if pending:
         found.append(f"The run is incomplete, with {count(pending, 'mutant')} pending.")
+    elif not matrix.complete:
+        found.append("The run is incomplete: every mutant has a status, but cells may be missing.")
     if matrix.sampled_from:
         found.append(
             f"This is a sample of {len(matrix.mutants):,} of {matrix.sampled_from:,} mutants."

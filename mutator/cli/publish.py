@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from mutator.analysis.gates import distrust, failed_gates
+from mutator.analysis.score import score
 from mutator.atomic import write_whole
 from mutator.cli.commands import DEFAULT_OUT
 from mutator.cli.formats import Format, load_formats
@@ -38,6 +39,15 @@ class Publisher:
 
     def save(self, matrix: Matrix) -> None:
         save(matrix, self._options.out, self._formats)
+
+    def publish_early(self, matrix: Matrix) -> None:
+        """Save a matrix that has every status, while the run goes on to the other cells."""
+        self.save(matrix)
+        result = score(matrix.mutants)
+        say(
+            f"Every mutant has its status: {result.caught:,} of {result.total:,} are caught. "
+            f"The survivors are in {self._options.out / self._formats['html'].FILENAME}"
+        )
 
     def publish(self, matrix: Matrix) -> int:
         options = self._options

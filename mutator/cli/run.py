@@ -81,7 +81,7 @@ def run(root: Path, options: RunOptions) -> int:
             return conclude(mark_accepted(matrix, accepted))
 
         selection = Selection(mutations, changes, options.shard, options.sample)
-        matrix, interrupted = _judge(plan, selection, store, options, settle)
+        matrix, interrupted = _judge(plan, selection, store, options, settle, publisher)
         if interrupted:
             publisher.save(matrix)
             say("Interrupted. The next run goes on from here.")
@@ -95,6 +95,7 @@ def _judge(
     store: Store,
     options: RunOptions,
     settle: Callable[[Matrix], Matrix],
+    publisher: Publisher,
 ) -> Ended:
     with progress() as shown:
         if options.scheduler:
@@ -112,7 +113,9 @@ def _judge(
             )
             return Ended(matrix)
         with open_trial(plan, shown) as trial:
-            matrix, interrupted = trial.run(selection, store)
+            matrix, interrupted = trial.run(
+                selection, store, lambda early: publisher.publish_early(settle(early))
+            )
             matrix = settle(matrix)
             if matrix.complete and (options.explain or options.odds):
                 return _explain(trial, matrix, selection, options)

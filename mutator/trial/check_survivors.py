@@ -7,14 +7,15 @@ green, all is well. If not, the round is split until the functions at fault are 
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence, Set
+from functools import partial
 
 from mutator.mutation import Edit, Mutation, Position
 from mutator.wire.probes import first_line, has_docstring, parse_source, top_level_functions
 
-from .programs import Programs
+from .programs import Programs, SuiteRun
 from .started import StartedTrial
 
-_FEWEST_ROUNDS = 3
+_FEWEST_ROUNDS = 2
 _SECONDS_FOR_MORE_ROUNDS = 2
 _SECONDS_TO_START_PYTEST = 0.2
 _SECONDS_FOR_A_TEST = 0.0005  # to collect it and to report it
@@ -120,16 +121,34 @@ def _raising(trial: StartedTrial, functions: set[Function]) -> Round:
     return [(each, Mutation("", "", "", each[1], tuple(edits[each]))) for each in edits]
 
 
-def _at_fault(programs: Programs, each: Round) -> list[Function]:
+def _at_fault(programs: Programs, each: Round, only: Set[str] = frozenset()) -> list[Function]:
+    """With `only`, it runs just the tests with these ids, which pass on the original."""
     edits = tuple(edit for _, mutation in each for edit in mutation.edits)
-    mutant = programs.plainly(Mutation("", "", "", "", edits), programs.run_suite)
-    if not mutant.failures and mutant.exit_status == 0:
+
+    def run(tests: Set[str]) -> SuiteRun:
+        together = Mutation("", "", "", "", edits)
+        return programs.plainly(together, partial(programs.run_suite, only=tests))
+
+    mutant = run(only)
+    if not mutant.failures and (only or mutant.exit_status == 0):
         return []
-    original = programs.plain_suite
-    is_same = mutant.failures or mutant.exit_status == original.exit_status
-    if is_same and mutant.failures <= original.failures:
-        return []
+    if not only:
+        # Two survivors often fail a test together, and most tests can show that alone.
+        failures = mutant.failures
+        if (
+            failures
+            and run(failures).failures == failures
+            and not programs.run_suite(programs.plain_original(), failures).failures
+        ):
+            only = failures
+        elif _is_like_original(programs.plain_suite, mutant):
+            return []
     if len(each) == 1:
         return [each[0][0]]
     middle = len(each) // 2
-    return _at_fault(programs, each[:middle]) + _at_fault(programs, each[middle:])
+    return _at_fault(programs, each[:middle], only) + _at_fault(programs, each[middle:], only)
+
+
+def _is_like_original(original: SuiteRun, mutant: SuiteRun) -> bool:
+    is_same = bool(mutant.failures) or mutant.exit_status == original.exit_status
+    return is_same and mutant.failures <= original.failures

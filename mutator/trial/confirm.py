@@ -65,7 +65,8 @@ class Findings:
     left_state: bool = False  # a test may have changed something that a later one can see
     # Catches that did not repeat alone.
     unrepeated: dict[RecordedProperty, Result] = field(default_factory=dict)
-    depends_on_all: bool = False  # a result may rest on other tests than its own
+    depends_on_others: bool = False  # a result may rest on other tests than its own
+    depends_on_all: bool = False  # or on code that no probe has seen
 
     @property
     def is_caught(self) -> bool:
@@ -146,7 +147,7 @@ class Confirmer:
     def _hang(self, answer: Answer, count: int) -> Answer:
         """Claim a timeout only after the long wait. A mutant's later hangs are not waited out."""
         if self._hangs >= _HANGS_CONFIRMED and not self.confirms_every_hang:
-            self._findings.depends_on_all = True
+            self._findings.depends_on_others = True
             return _as(answer, _NOT_WAITED_FOR)
         had_long = self._settings.patience == LONG
         again = answer if had_long and answer.alone else self._alone(answer.prop)
@@ -202,7 +203,8 @@ class Confirmer:
     def _note(self, answer: Answer) -> None:
         findings, prop, reply = self._findings, answer.prop, answer.reply
         findings.results[prop], findings.entered[prop] = reply.result, reply.hits
-        findings.depends_on_all |= reply.found_state or not answer.collected
+        findings.depends_on_others |= reply.found_state
+        findings.depends_on_all |= not answer.collected
         findings.left_state |= reply.left_state
         if isinstance(reply.details, Checked):
             if reply.details.original:

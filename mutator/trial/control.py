@@ -9,6 +9,7 @@ from dataclasses import replace
 
 from mutator.wire.messages import Job, Replay, Result, Run
 
+from .cache.unmutated import Keeper
 from .plan import Plan
 from .processes.batches import MOST_RESTARTS, Answer, Program, WriteStopped
 from .processes.launcher import Launcher
@@ -28,7 +29,12 @@ _ALL = Replay(None, shrink=False)
 
 
 def control_in_reverse(
-    probed: Program, launchers: Pool[Launcher], unmutated: UnmutatedRun, sites: Sites, plan: Plan
+    probed: Program,
+    launchers: Pool[Launcher],
+    unmutated: UnmutatedRun,
+    sites: Sites,
+    plan: Plan,
+    keeper: Keeper,
 ) -> None:
     """Run each property without the tests before it, and see what it reaches then."""
     usable = [prop for prop in reversed(unmutated.usable) if not prop.handling.plain]
@@ -44,14 +50,17 @@ def control_in_reverse(
     def run_part(launcher: Launcher, part: list[RecordedProperty]) -> None:
         program = programs.setdefault(launcher, probed_original(launcher, unmutated))
         try:
-            answers.extend(program.run([(prop, _ALL) for prop in part], lambda: settings))
+            jobs = [(prop, _ALL) for prop in part if prop not in known]
+            answers.extend(program.run(jobs, lambda: settings, on_answer=keep))
         except WriteStopped as stop:
             stops.append(stop)
 
     is_slow = sum(prop.seconds for prop in usable) > 2 * unmutated.collection_seconds
     is_apart = not (unmutated.shares_anything or probed.launcher.outside.shared)
     count = len(parts) if is_slow and is_apart else 1
-    launchers.of(launchers.workers[: count or 1], []).share(run_part, parts)
+    with keeper("in reverse", probed.launcher, unmutated) as (known, keep):
+        answers += [known[prop] for prop in usable if prop in known]
+        launchers.of(launchers.workers[: count or 1], []).share(run_part, parts)
     for program in programs.values():
         program.close()
     if stops:
@@ -112,12 +121,14 @@ def examine(programs: Programs, prop: RecordedProperty, seen: Result) -> None:
             handling = replace(handling, needs=needs)
             if _is_steady(programs, replace(prop, handling=handling), plain=plain):
                 prop.handling = handling
+                programs.unmutated.known_contenders.clear()
                 return
     place = " at {}:{}".format(*seen.location) if seen.location else ""
     prop.output = (
         f"Without any mutant it passed once, and then gave '{seen.outcome}'{place}.\n{seen.failure}"
     )
     prop.unusable = "flaky"
+    programs.unmutated.known_contenders.clear()
 
 
 def _needs(

@@ -10,6 +10,7 @@ from pathlib import Path
 from mutator.errors import UntrustedError
 from mutator.progress import Progress
 
+from .cache.unmutated import Keeper
 from .control import control_in_reverse
 from .copies.contents import is_within
 from .copies.private_copy import PrivateCopy
@@ -27,11 +28,14 @@ _XDIST = re.compile("xdist|workerinput", re.IGNORECASE)
 
 
 def record_in_private(
-    launchers: Pool[Launcher], plan: Plan, sites: Sites, progress: Progress
+    launchers: Pool[Launcher], plan: Plan, sites: Sites, progress: Progress, keeper: Keeper
 ) -> UnmutatedRun:
     """Record the tests. If some may be lost to the copy's links or to xdist's name, try without."""
     launcher = launchers.workers[0]
-    outside, record = launcher.outside, partial(_record_inside, launchers, plan, sites, progress)
+    outside, record = (
+        launcher.outside,
+        partial(_record_inside, launchers, plan, sites, progress, keeper),
+    )
     unmutated = record()
     if _failed(unmutated) and launcher.copy.linked_data:
         usual, outside.extent = outside.extent, outside.extent._replace(is_generous=True)
@@ -52,7 +56,7 @@ def record_in_private(
 
 
 def _record_inside(
-    launchers: Pool[Launcher], plan: Plan, sites: Sites, progress: Progress
+    launchers: Pool[Launcher], plan: Plan, sites: Sites, progress: Progress, keeper: Keeper
 ) -> UnmutatedRun:
     """Record the tests. Each time that they reach out of the copy, take that path in and restart.
 
@@ -61,14 +65,14 @@ def _record_inside(
     launcher = launchers.workers[0]
     outside, top = launcher.outside, launcher.copy.top
     for _ in range(_MOST_ATTEMPTS):
-        recorder, used = Recorder(launcher, plan, sites, progress), set[str]()
+        recorder, used = Recorder(launcher, plan, sites, progress, keeper), set[str]()
         with launcher.turn(True, learning=True):
             try:
                 unmutated = recorder.record()
                 used = _real_files_used(unmutated, launcher.copy)
                 written = _logs_that_are_data(outside, unmutated)
                 if not written and outside.extent.widened(used, top) == outside.extent:
-                    control_in_reverse(recorder.probed, launchers, unmutated, sites, plan)
+                    control_in_reverse(recorder.probed, launchers, unmutated, sites, plan, keeper)
                     _note_readers_of_shared_files(outside, unmutated)
                     return unmutated
             except WriteStopped as stop:

@@ -1,7 +1,7 @@
 """Judges a list of mutants, taking from the cache what it can and saving each as it is done."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
 
 from mutator.matrix import CATCHES
@@ -25,8 +25,11 @@ _WARM_STARTS, _MUTANTS_FOR_A_WARM_START = 2, 3
 
 
 class Judge:
-    def __init__(self, trial: StartedTrial, cache: Cache, reads: Reads) -> None:
+    def __init__(
+        self, trial: StartedTrial, cache: Cache, reads: Reads, *, first_kill: bool
+    ) -> None:
         self.judged: dict[str, Judgement] = {}  # it keeps those that finish before an interrupt
+        self.first_kill = first_kill
         self.cells_run = self.cells_recalled = 0
         self._trial, self._cache, self._reads = trial, cache, reads
         sites, unmutated = trial.sites, trial.unmutated
@@ -34,20 +37,30 @@ class Judge:
         self._entered = {
             prop: sites.functions_hit(prop.influences) for prop in unmutated.properties
         }
+        self._gives_up: Callable[[], bool] = bool
 
-    def judge(self, mutations: Sequence[Mutation], *, plain: bool = False) -> None:
-        trial = self._trial
-        trial.progress.begin("Judging without shortcuts" if plain else "Judging", len(mutations))
+    def judge(
+        self,
+        mutations: Sequence[Mutation],
+        phase: str,
+        *,
+        plain: bool = False,
+        gives_up: Callable[[], bool] = bool,
+    ) -> None:
+        """Once `gives_up` is true, the remaining mutants are left unjudged."""
+        trial, self._gives_up = self._trial, gives_up
+        trial.progress.begin(phase, len(mutations))
 
         def judge_next(programs: Programs, mutation: Mutation) -> None:
-            self.judged[mutation.id] = self._judge(programs, mutation, plain=plain)
-            trial.progress.advance()
+            if not gives_up():
+                self.judged[mutation.id] = self._judge(programs, mutation, plain=plain)
+                trial.progress.advance()
 
         usable = trial.unmutated.usable
         for mutation in mutations:
             self.judged.pop(mutation.id, None)
         start, is_warm = 0, not plain and self._needs_warm_process()
-        while start < len(mutations):
+        while start < len(mutations) and not gives_up():
             # In growing blocks, so that a run which is cut short has met mutants of every kind.
             block = mutations[start : 2 * start + _FIRST_BLOCK if is_warm else None]
             if is_warm:
@@ -55,9 +68,9 @@ class Judge:
             trial.workers.share(judge_next, [m for m in block if m.id not in self.judged])
             start += len(block)
         examine_doubted(trial.workers, trial.unmutated)
-        if trial.plan.first_kill and (flaky := {prop.index for prop in usable if prop.unusable}):
+        if self.first_kill and (flaky := {prop.index for prop in usable if prop.unusable}):
             again = [m for m in mutations if not flaky.isdisjoint(self.judged[m.id].cells)]
-            self.judge(again, plain=plain)
+            self.judge(again, phase, plain=plain)
 
     def _needs_warm_process(self) -> bool:
         """Whether a process for each mutant is dear, and the tests allow one that stays."""
@@ -70,9 +83,7 @@ class Judge:
         trial, unmutated = self._trial, self._trial.unmutated
         first = trial.workers.workers[0]
         swappable = [m for m in mutations if first.can_swap(m) and self._contenders(m)]
-        pending = iter(
-            [m for m in swappable if self._cache.recall(m, self._contenders(m)) == Judgement()]
-        )
+        pending = iter([m for m in swappable if self._recall(m) == Judgement()])
 
         def drain(programs: Programs) -> bool:
             with (
@@ -80,9 +91,11 @@ class Judge:
                 suppress(NotWarm, NotCollected),
             ):
                 for done, mutation in enumerate(pending):
+                    if self._gives_up():
+                        break
                     contenders = self._contenders(mutation)
                     attempt = Attempt(
-                        programs, trial.evidence, mutation, first_kill=self._trial.plan.first_kill
+                        programs, trial.evidence, mutation, first_kill=self.first_kill
                     )
                     if tried := attempt.settle_warm(warm, contenders):
                         self._add(judgement := Judgement(), mutation, tried)
@@ -96,11 +109,10 @@ class Judge:
 
         return any(trial.workers.each(drain))
 
-    def note_checked(self, mutations: Sequence[Mutation]) -> None:
-        """These survivors need no other check on the plain path until something is edited."""
-        for mutation in mutations:
-            self.judged[mutation.id].is_checked = True
-            self._keep(mutation, self._contenders(mutation), self.judged[mutation.id])
+    def adopt(self, mutation: Mutation, judgement: Judgement) -> None:
+        """Take a judgement that was reached elsewhere, and keep it."""
+        self.judged[mutation.id] = judgement
+        self._keep(mutation, self._contenders(mutation), judgement)
 
     def save_reads(self) -> None:
         self._reads.save(self._trial.workers.workers[0].launcher.outside.read)
@@ -111,19 +123,20 @@ class Judge:
             return unmutated.runnable
         return unmutated.contenders(self._trial.sites.site(mutation))
 
+    def _recall(self, mutation: Mutation) -> Judgement:
+        return self._cache.recall(mutation, self._contenders(mutation), first_kill=self.first_kill)
+
     def _judge(self, programs: Programs, mutation: Mutation, *, plain: bool) -> Judgement:
         contenders = self._contenders(mutation)
-        judgement = Judgement() if plain else self._cache.recall(mutation, contenders)
+        judgement = Judgement() if plain else self._recall(mutation)
         missing = contenders if plain else self._missing(contenders, judgement)
         self.cells_recalled += len(judgement.passed) + len(judgement.cells)
         if not (missing or plain):
             return judgement
-        attempt = Attempt(
-            programs, self._trial.evidence, mutation, first_kill=self._trial.plan.first_kill
-        )
+        attempt = Attempt(programs, self._trial.evidence, mutation, first_kill=self.first_kill)
         try:
             tried = attempt.settle(missing, plain=plain)
-            if len(missing) < len(contenders) and tried.depends_on_all:
+            if len(missing) < len(contenders) and (tried.depends_on_all or tried.depends_on_others):
                 # The cached cells could depend on these, or these on them.
                 judgement = Judgement()
                 tried = tried if tried.is_plain else attempt.settle(contenders)
@@ -138,12 +151,12 @@ class Judge:
         self, mutation: Mutation, contenders: list[RecordedProperty], judgement: Judgement
     ) -> None:
         self.save_reads()
-        self._cache.keep(mutation, contenders, judgement)
+        self._cache.keep(mutation, contenders, judgement, first_kill=self.first_kill)
 
     def _missing(
         self, contenders: list[RecordedProperty], judgement: Judgement
     ) -> list[RecordedProperty]:
-        if judgement.depends_on_all or (self._trial.plan.first_kill and judgement.is_caught):
+        if judgement.depends_on_all or (self.first_kill and judgement.is_caught):
             return []
         known = judgement.passed.union(judgement.cells)
         return [prop for prop in contenders if prop.index not in known]
@@ -168,6 +181,7 @@ class Judge:
         judgement.stopped = sorted(tried.stopped)
         judgement.left_state |= tried.left_state
         judgement.is_checked = tried.is_plain
+        judgement.depends_on_others = tried.depends_on_others
         judgement.depends_on_all = tried.depends_on_all or bool(others)
 
 

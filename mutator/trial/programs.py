@@ -1,6 +1,6 @@
 """The programs that one worker can run tests on: the original, and any mutant."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Set
 from contextlib import closing
 from functools import cached_property
 from typing import NamedTuple, TypeVar
@@ -75,8 +75,11 @@ class Programs:
     def plain_suite(self) -> SuiteRun:
         return self.run_suite(self.plain_original())
 
-    def run_suite(self, program: Program) -> SuiteRun:
-        """Run all the tests in order, as plain pytest does. It gives up after a few hangs."""
+    def run_suite(self, program: Program, only: Set[str] = frozenset()) -> SuiteRun:
+        """Run the tests with these ids, or all, in order, as plain pytest does.
+
+        It gives up after a few hangs.
+        """
         try:
             program.collect()
         except NotCollected:
@@ -84,7 +87,7 @@ class Programs:
         failures, hangs = set(program.supply.new_collection_errors()), 0
         tests = [prop for prop in self.unmutated.runnable if not prop.handling.apart]
         tests += [] if self.plan.request.property_globs else program.supply.added_tests()
-        jobs = [(prop, Replay(None, shrink=False)) for prop in tests]
+        jobs = [(p, Replay(None, shrink=False)) for p in tests if not only or p.item.id in only]
         explains_status = False
         for answer in program.run(jobs, lambda: Run(LONGEST), in_order=True):
             explains_status |= answer.result.outcome in ("starved", "flaky")
@@ -92,6 +95,7 @@ class Programs:
                 failures.add(answer.prop.item.id)
             if (hangs := hangs + (answer.result.outcome == "timeout")) == _MOST_HANGS:
                 break
+        program.supply.drop_unused()
         return SuiteRun(frozenset(failures), 0 if explains_status else program.exit_status)
 
     def with_shortcuts(self, mutation: Mutation, site: Site, work: Callable[[Program], T]) -> T:

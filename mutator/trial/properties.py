@@ -80,6 +80,8 @@ class UnmutatedRun:
     shares_session: bool = False  # starting pytest takes a port, or a file outside the copy
     # The properties that have failed without a mutant, and are yet to be examined.
     doubted: dict[RecordedProperty, Result] = field(default_factory=dict)
+    # By a site's probes. It must be emptied when a property gets another handling.
+    known_contenders: dict[int, list[RecordedProperty]] = field(default_factory=dict)
 
     @property
     def usable(self) -> list[RecordedProperty]:
@@ -116,6 +118,8 @@ class UnmutatedRun:
 
     def contenders(self, site: Site) -> list[RecordedProperty]:
         """The properties that the mutant could make any difference to."""
-        if self.runs_at_import(site):
-            return self.runnable
-        return [prop for prop in self.runnable if site.influence & prop.influences]
+        key = -1 if self.runs_at_import(site) else site.influence
+        if (known := self.known_contenders.get(key)) is None:
+            known = [prop for prop in self.runnable if key < 0 or key & prop.influences]
+            self.known_contenders[key] = known
+        return known

@@ -4,7 +4,7 @@ A test that does not pass among the probes gets its chance on the plain path, an
 """
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
 from dataclasses import replace
 from fnmatch import fnmatchcase
@@ -24,6 +24,7 @@ from mutator.wire.messages import (
     Usage,
 )
 
+from .cache.unmutated import Keeper, Known, keep_nothing
 from .plan import Plan
 from .processes.batches import Answer, Program
 from .processes.launcher import Launcher, NotCollected
@@ -45,17 +46,18 @@ _SEEDS_FOR_A_FAILURE = 8
 class Recorder:
     """Records on one worker, since nothing is known yet of what the tests may fight over."""
 
-    def __init__(self, launcher: Launcher, plan: Plan, sites: Sites, progress: Progress) -> None:
+    def __init__(
+        self, launcher: Launcher, plan: Plan, sites: Sites, progress: Progress, keeper: Keeper
+    ) -> None:
         self.probed = probed_original(launcher, None)
         self._plain = Program(Supply(launcher, None, Load("none", records=True), start="plain"))
-        self._plan, self._sites, self._progress = plan, sites, progress
+        self._plan, self._sites, self._progress, self._keeper = plan, sites, progress, keeper
 
     def record(self) -> UnmutatedRun:
         """It raises WriteStopped if the copy must be made more private first."""
         with closing(self._plain):
             unmutated, program = self._collect()
             tests = [prop for prop in unmutated.properties if prop.position is not None]
-            self._progress.begin("Recording", len(tests))
             self._record_in_order(program, unmutated, tests)
             if program is self.probed:
                 troubled = [prop for prop in tests if prop.unusable not in (None, "skipped")]
@@ -93,16 +95,37 @@ class Recorder:
     def _record_in_order(
         self, program: Program, unmutated: UnmutatedRun, tests: Sequence[RecordedProperty]
     ) -> None:
+        keeper = keep_nothing if program.is_plain else self._keeper
+        with keeper("in order", program.launcher, unmutated) as (known, keep):
+            answers = self._answers(program, tests, known, keep)
+            if known and any(a.result.outcome not in ("passed", "skipped") for a in answers):
+                answers = self._answers(program, tests, {}, keep)  # it may need those left out
         left_by_earlier = 0
-        jobs = [(prop, _record_job(prop, program)) for prop in tests]
-        for answer in program.run(
-            jobs, lambda: _RECORDING, in_order=True, on_answer=lambda _: self._progress.advance()
-        ):
+        for answer in answers:
             self._adopt(answer, program)
             answer.prop.hidden_hits = left_by_earlier
             if answer.reply.left_state:
                 left_by_earlier |= answer.prop.hits
         program.supply.drop_unused()
+
+    def _answers(
+        self,
+        program: Program,
+        tests: Sequence[RecordedProperty],
+        known: Known,
+        keep: Callable[[Answer], None],
+    ) -> list[Answer]:
+        def note(answer: Answer) -> None:
+            keep(answer)
+            self._progress.advance()
+
+        jobs = [(prop, _record_job(prop, program)) for prop in tests if prop not in known]
+        if known:
+            self._progress.say(f"An earlier run has recorded {len(known):,} of the tests.")
+        self._progress.begin("Recording", len(jobs))
+        answers = program.run(jobs, lambda: _RECORDING, in_order=True, on_answer=note)
+        by_test = known | {answer.prop: answer for answer in answers}
+        return [by_test[prop] for prop in tests]
 
     def _record_plainly(self, unmutated: UnmutatedRun, tests: Sequence[RecordedProperty]) -> None:
         """Run the suite as far as the last of these tests, and take pytest's word on them."""

@@ -1,8 +1,7 @@
 """The whole trial, phase by phase: mutants in, a Matrix out, even if it is cut short."""
 
 import sys
-import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from typing import NamedTuple
@@ -17,14 +16,14 @@ from mutator.output import Store
 from mutator.progress import Progress, duration
 
 from .assemble import assemble, unjudged
-from .cache.cells import Cache
+from .cache.cells import SETTINGS_KEPT, Cache
 from .cache.fingerprints import Inputs, Watched
 from .cache.reads import Reads
-from .check_survivors import function_of, misjudged
+from .cache.unmutated import Keeper, KeptAnswers, keep_nothing
 from .control import control
 from .costs import dominant_cost, slow_paths
 from .isolate import record_in_private
-from .judge import Judge
+from .judging_order import Judging, shuffled
 from .plan import Plan
 from .processes.launcher import Launcher
 from .processes.pool import open_launchers
@@ -73,7 +72,7 @@ class Trial:
         self._stack = stack
         self._started: StartedTrial | None = None
 
-    def start(self) -> StartedTrial:
+    def start(self, keeper: Keeper = keep_nothing) -> StartedTrial:
         """Copy the project, record its tests and run the controls, unless that has been done."""
         if self._started:
             return self._started
@@ -83,7 +82,7 @@ class Trial:
 
         launchers.each(Launcher.warm_up)
         (unmutated,) = launchers.of([launchers], []).each(
-            partial(record_in_private, plan=plan, sites=sites, progress=progress)
+            partial(record_in_private, plan=plan, sites=sites, progress=progress, keeper=keeper)
         )
         for notice in (*unmutated.collected.notices, *dominant_cost(unmutated)):
             progress.say(notice)
@@ -103,44 +102,48 @@ class Trial:
         self._started = StartedTrial(plan, progress, sites, unmutated, workers)
         return self._started
 
-    def run(self, selection: Selection, store: Store) -> Ended:
+    def run(
+        self, selection: Selection, store: Store, on_statuses: Callable[[Matrix], None]
+    ) -> Ended:
+        """`on_statuses` gets the matrix so far, if a long run has settled every status first."""
         plan, inputs = self.plan, Inputs(self.plan)
-        version = digest(selection, plan.request)
         reads = Reads(store, inputs)
-        last = store.get("finished", "", version, _Finished)
+        kept = KeptAnswers(store, inputs, reads)
+        version = digest(selection, plan.request, plan.first_kill)
+        last = store.get("finished", version, version, _Finished)
         if last and last.inputs == inputs.everything(last.watched):
             self.progress.say(
                 "Nothing has changed since the last run: every cell is from the cache."
             )
             return Ended(last.matrix)
-        chosen, judge = _Chosen(selection.mutations), None
+        chosen, judging = _Chosen(selection.mutations), None
         if not chosen.mutations and not selection.shard:
             return Ended(replace(unjudged(plan, []), complete=True))
+
+        def so_far() -> Matrix:
+            mutations = chosen.mutations
+            known = assemble(trial, mutations, judging.judged) if judging else None
+            return chosen.label(replace(known or unjudged(plan, mutations), complete=False))
+
         try:
-            trial = self.start()
-            watched = Watched.of(plan, trial.unmutated)
+            trial = self.start(kept.of_phase)
+            watched = Watched.of(plan, trial.unmutated.usages, trial.unmutated.mirror)
             everything = inputs.everything(watched)
             chosen = _select(trial, selection, inputs, watched)
-            judge = Judge(trial, Cache(store, inputs, watched, trial.sites, trial.unmutated), reads)
-            _judge(trial, judge, chosen)
-            _check_survivors(trial, judge, chosen.mutations)
+            cache = Cache(store, inputs, watched, trial.sites, trial.unmutated)
+            judging = Judging(trial, cache, reads)
+            judging.judge(chosen.mutations, lambda: on_statuses(so_far()))
         except (Stopped, KeyboardInterrupt) as stop:
-            mutations = chosen.mutations
-            matrix = (
-                assemble(trial, mutations, judge.judged) if judge else unjudged(plan, mutations)
-            )
-            matrix = chosen.label(replace(matrix, complete=False))
-            return Ended(matrix, isinstance(stop, KeyboardInterrupt))
-        if judge.cells_recalled:
-            self.progress.say(
-                f"Ran {judge.cells_run:,} cells, and took {judge.cells_recalled:,} from the cache."
-            )
-        matrix = chosen.label(assemble(trial, chosen.mutations, judge.judged))
+            return Ended(so_far(), isinstance(stop, KeyboardInterrupt))
+        kept.discard()
+        _report(self.progress, judging, chosen)
+        matrix = chosen.label(assemble(trial, chosen.mutations, judging.judged))
         # What failed may have failed for a reason that no digest sees, so it is tried again.
         unsteady = any(prop.unusable not in (None, "skipped") for prop in matrix.properties)
         if not unsteady and all(cell.outcome != "flaky" for cell in matrix.cells):
-            judge.save_reads()
-            store.put("finished", "", version, _Finished(watched, everything, matrix))
+            judging.final.save_reads()
+            store.put("finished", version, version, _Finished(watched, everything, matrix))
+            store.keep_latest("finished", SETTINGS_KEPT)
         return Ended(matrix)
 
 
@@ -167,7 +170,7 @@ def _select(trial: StartedTrial, selection: Selection, inputs: Inputs, watched: 
         mutations = affected(mutations, selection.changes, trial.sites, trial.unmutated)
     sampled_from = None
     if selection.sample and selection.sample < len(mutations):
-        sample = set(_shuffled(mutations, trial.plan.seed)[: selection.sample])
+        sample = set(shuffled(mutations, trial.plan.seed)[: selection.sample])
         mutations, sampled_from = [m for m in mutations if m in sample], len(mutations)
     if not selection.shard:
         return _Chosen(mutations, None, sampled_from)
@@ -183,30 +186,11 @@ def _select(trial: StartedTrial, selection: Selection, inputs: Inputs, watched: 
     return _Chosen(mutations[index - 1 :: count], Shard(index, count, fingerprint), sampled_from)
 
 
-def _shuffled(mutations: Sequence[Mutation], seed: int) -> list[Mutation]:
-    """The named ones as they are, and then the others, so that any first few are a fair sample."""
-    return sorted(
-        mutations, key=lambda mutation: "" if mutation.named else digest(seed, mutation.id)
-    )
-
-
-def _judge(trial: StartedTrial, judge: Judge, chosen: _Chosen) -> None:
-    began = time.monotonic()
-    judge.judge(_shuffled(chosen.mutations, trial.plan.seed))
-    if chosen.sampled_from and chosen.mutations and not judge.cells_recalled:
-        seconds = (time.monotonic() - began) * chosen.sampled_from / len(chosen.mutations)
-        trial.progress.say(
-            f"All {chosen.sampled_from:,} mutants would take about {duration(seconds)}."
-        )
-
-
-def _check_survivors(trial: StartedTrial, judge: Judge, mutations: Sequence[Mutation]) -> None:
-    """Where plain pytest disagrees with the shortcuts, judge that function again without them."""
-    unchecked = [m for m in mutations if not judge.judged[m.id].is_checked]
-    missed = [mutation for mutation in unchecked if judge.judged[mutation.id].is_missed]
-    if missed and trial.unmutated.runnable:
-        left_state = {mutation for mutation in missed if judge.judged[mutation.id].left_state}
-        if functions := misjudged(trial, missed, left_state):
-            doubted = missed if trial.plan.first_kill else unchecked
-            judge.judge([m for m in doubted if function_of(trial, m) in functions], plain=True)
-        judge.note_checked(missed)
+def _report(progress: Progress, judging: Judging, chosen: _Chosen) -> None:
+    judges = judging.final, judging.statuses
+    ran, recalled = sum(j.cells_run for j in judges), sum(j.cells_recalled for j in judges)
+    if recalled:
+        progress.say(f"Ran {ran:,} cells, and took {recalled:,} from the cache.")
+    elif chosen.sampled_from and chosen.mutations:
+        seconds = judging.seconds * chosen.sampled_from / len(chosen.mutations)
+        progress.say(f"All {chosen.sampled_from:,} mutants would take about {duration(seconds)}.")

@@ -14,10 +14,12 @@ from typing import NamedTuple
 from mutator.mutation import Edit, Mutation, Position, apply_edits
 from mutator.wire.probes import (
     Compiled,
+    Function,
     Point,
     Region,
     compile_source,
     first_line,
+    has_docstring,
     nested_code,
     parse_source,
     probe_functions,
@@ -39,6 +41,7 @@ class FunctionSpan(NamedTuple):
     start: Point  # of its body
     end: Point
     probe: int  # the region that is its body
+    docstring: range  # the lines that hold nothing else
 
 
 class Site(NamedTuple):
@@ -64,7 +67,15 @@ class ProbedFile:
             start, end = start_of(node.body[0]), (node.end_lineno or 0, node.end_col_offset or 0)
             number = self.function_numbers[name]
             self.functions.append(
-                FunctionSpan(number, name, first_line(node), start, end, bodies[start])
+                FunctionSpan(
+                    number,
+                    name,
+                    first_line(node),
+                    start,
+                    end,
+                    bodies[start],
+                    _docstring_lines(node, self.lines),
+                )
             )
         self.code = {
             "regions": compile_source(with_regions, self.name),
@@ -72,6 +83,11 @@ class ProbedFile:
                 probe_functions(with_entries, self.function_numbers), self.name
             ),
         }
+
+    def code_lines(self, span: FunctionSpan) -> list[str]:
+        """The lines of a function, less its docstring."""
+        numbers = range(span.first_line, span.end[0] + 1)
+        return [self.lines[number - 1] for number in numbers if number not in span.docstring]
 
     def point(self, position: Position) -> Point:
         return position.line, len(self.lines[position.line - 1][: position.column].encode())
@@ -156,3 +172,11 @@ class Sites:
                 influence |= 1 << next(bodies, innermost).probe
         functions = tuple(self.files[edit.file].function_around(edit) for edit in mutation.edits)
         return Site(reach, reach | influence, functions)
+
+
+def _docstring_lines(function: Function, lines: list[str]) -> range:
+    first, *rest = function.body
+    last = first.end_lineno or 0
+    is_alone = not lines[first.lineno - 1][: first.col_offset].strip()
+    is_alone &= all(statement.lineno > last for statement in rest)
+    return range(first.lineno, last + 1) if has_docstring(function) and is_alone else range(0)

@@ -14,6 +14,7 @@ Probes = Literal["regions", "functions", "none"]  # what the sources report as t
 Outcome = Literal["passed", "killed", "crashed", "timeout", "starved", "flaky", "skipped"]
 
 HYPOTHESIS_FOLDER = "hypothesis"  # in the scratch folder, in place of the project's `.hypothesis`
+RECORDING_PREFIX = "recording-"  # of the files in the scratch folder that hold examples
 PROCESS_VARIABLE = "MUTATOR_TRIAL"  # "home:pid"; it marks all the programs that a process starts
 
 
@@ -345,6 +346,7 @@ class Reply(NamedTuple):
     usage: Usage | None = None  # only if `Load.records` was set
     left_state: bool = False  # it may have changed something that a later test can see
     found_state: bool = False  # it may have seen such a change by an earlier test
+    is_unwatched: bool = False  # whether it did will be known only after a later test
     suspects: int = 0  # the change may have been made by any of this many tests before it
     wants_rerun: bool = False  # those and this one, watched singly in a new process
     used_up: bool = False  # it changed its parameters, so it cannot run again in this process

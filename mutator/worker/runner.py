@@ -63,7 +63,7 @@ class Runner:
         self._items = ItemRunner(project, session)
         session.config.pluginmanager.register(self._items)
         session.config.pluginmanager.register(self._fixtures)
-        self._direct = Direct(session.config)
+        self._direct = Direct(session.config, project.owns)
         self._is_direct = [self._direct.suits(item) for item in session.items]
         sources = project.sources
         swaps = sources.probes == "functions" and not sources.edits
@@ -194,8 +194,10 @@ class Runner:
         is_routine &= run.watched_singly <= number < len(run.tasks) - 1
         if wanted and is_routine and self._unwatched + 1 < state.tests_per_look:
             self._unwatched += 1
-            return reply._replace(left_state=filled, found_state=found)
-        changed = state.take_change() if wanted else True
+            return reply._replace(left_state=filled, found_state=found, is_unwatched=True)
+        changed = (
+            state.take_change(ends_on_change=may_restart and not task.prepares) if wanted else True
+        )
         suspects, self._unwatched = self._unwatched * changed, 0
         self._found_state |= changed
         is_first_kill = run.first_kill and reply.result.outcome in ("killed", "crashed")

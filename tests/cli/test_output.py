@@ -62,9 +62,9 @@ def test_a_lock_file_with_something_in_it_still_works(calc):
     [
         lambda store: [store.get("kind", str(number), "1", bytes) for number in range(100)],
         lambda store: store.put("kind", "0", "1", b""),
-        lambda store: store.keep_only("kind", "2"),
+        lambda store: store.keep_latest("kind", 1),
     ],
-    ids=["get", "put", "keep_only"],
+    ids=["get", "put", "keep_latest"],
 )
 def test_damage_during_a_run_is_mended_while_another_run_waits(calc, use):
     out = calc.root / "mutator-report"

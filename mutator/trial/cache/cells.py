@@ -17,7 +17,11 @@ from mutator.wire.messages import Item
 from mutator.wire.probes import first_line, parse_source, top_level_functions
 from mutator.wire.shared_memory import probes_in
 
+from .definitions import Definitions, words_of
 from .fingerprints import Inputs, Watched, top_level_name
+
+# How many different choices of sources, seed and so on keep their cells.
+SETTINGS_KEPT = 5
 
 
 @dataclass
@@ -32,6 +36,7 @@ class Judgement:
     stopped: list[str] = field(default_factory=list)  # the paths that it was kept from changing
     strayed: int = 0  # the top-level functions that ran only because of the mutant, as bits
     depends_on_all: bool = False  # any edit at all could change it
+    depends_on_others: bool = False  # one of its cells may rest on the others
     left_state: bool = False  # so it could fail a later test that never runs its code
     is_checked: bool = False  # plain pytest has had its say
 
@@ -75,6 +80,7 @@ class _Row(Struct):
     stopped: list[str]
     strayed: list[str]
     depends_on_all: bool
+    depends_on_others: bool
     left_state: bool
     is_checked: bool
 
@@ -85,21 +91,32 @@ class Cache:
     ) -> None:
         self._store, self._inputs, self._sites = store, inputs, sites
         self._names: dict[int, str] = {}
+        self._test_files = inputs.test_files(unmutated.collected.items)
+        others = inputs.code_beside_sources(watched)
+        sources = {name: file.text for name, file in sites.files.items()}
+        self._definitions = definitions = Definitions(sources, others.values())
+        self._named_by_file = {
+            name: definitions.named_in(words_of(text)) for name, text in others.items()
+        }
         texts: dict[str, list[str]] = {}
         for name, file in sites.files.items():
             for span in file.functions:
                 self._names[span.number] = f"{name}::{span.name}"
-                lines = file.lines[span.first_line - 1 : span.end[0]]
-                texts.setdefault(self._names[span.number], []).extend(lines)
+                texts.setdefault(self._names[span.number], []).extend(file.code_lines(span))
         self._numbers = {name: number for number, name in self._names.items()}
-        self._functions = {name: digest(lines) for name, lines in texts.items()}
-        self._test_files = inputs.test_files(unmutated.collected.items)
+        self._functions = {
+            name: digest(lines, definitions.named_in(words_of(" ".join(lines))))
+            for name, lines in texts.items()
+        }
         # What reads a source as text may depend on any line of it.
         read = sorted({name for usage in unmutated.usages for name in usage.unprobed})
+        shared = (parts.shared_words for parts in self._test_files.values())
         self._context = digest(
-            inputs.context(watched, self._test_files),
+            inputs.context(watched, self._test_files, definitions.skeletons),
+            definitions.named_in(definitions.named_at_import.union(*shared)),
+            sorted(item for item in self._named_by_file.items() if item[0] not in self._test_files),
             self._digests(unmutated.collected.hits),
-            [sites.files[name].text for name in read],
+            [sources[name] for name in read],
         )
         self._basis = _Basis(
             [(prop.item.id, self._property_digest(prop)) for prop in unmutated.properties],
@@ -109,23 +126,29 @@ class Cache:
         )
         self._basis_name = digest(self._basis)
         self._earlier: dict[str, tuple[_Basis, dict[int, int]] | None] = {}
+        store.put("basis", f"{self._context} {self._basis_name}", self._context, self._basis)
         for kind in ("basis", "mutant"):
-            store.keep_only(kind, self._context)
-        store.put("basis", self._basis_name, self._context, self._basis)
+            store.keep_latest(kind, SETTINGS_KEPT)
 
-    def recall(self, mutation: Mutation, contenders: Sequence[RecordedProperty]) -> Judgement:
+    def recall(
+        self, mutation: Mutation, contenders: Sequence[RecordedProperty], *, first_kill: bool
+    ) -> Judgement:
         """What is still known of the mutant, from an earlier run."""
-        row = self._store.get("mutant", mutation.id, self._context, _Row)
-        is_same = row is not None and row.key == self._key(mutation, contenders)
+        row = self._store.get("mutant", self._name(mutation, first_kill), self._context, _Row)
+        is_same = row is not None and row.key == self._key(
+            mutation, contenders if first_kill else ()
+        )
         if not row or not is_same or not (earlier := self._compare(row.basis)):
             return Judgement()
         basis, unchanged = earlier
-        is_unedited = row.basis == self._basis_name
+        is_unedited = basis.functions == self._functions and len(unchanged) == len(
+            basis.properties
+        ) == len(self._basis.properties)
         # The whole row goes: its properties shared a process, and so what one of them memoised.
         if any(basis.functions[name] != self._functions.get(name) for name in row.strayed):
             return Judgement()
+        wanted = {prop.index for prop in contenders}
         if not row.depends_on_all:
-            wanted = {prop.index for prop in contenders}
             unchanged = {then: now for then, now in unchanged.items() if now in wanted}
         cells = {
             unchanged[index]: moved
@@ -134,11 +157,15 @@ class Cache:
             if (moved := self._moved(cell, row.lines[index], basis))
         }
         # Which kill is the first depends on all the properties too.
-        is_whole = row.depends_on_all or self._inputs.plan.first_kill
+        is_whole = row.depends_on_all or row.depends_on_others or first_kill
         if (is_whole and len(cells) < len(row.cells)) or (row.depends_on_all and not is_unedited):
             return Judgement()
+        passed = {unchanged[index] for index in row.passed if index in unchanged}
+        is_covered = first_kill or wanted <= passed.union(cells)
+        if row.depends_on_others and (len(passed) < len(row.passed) or not is_covered):
+            return Judgement()
         return Judgement(
-            passed={unchanged[index] for index in row.passed if index in unchanged},
+            passed=passed,
             cells=cells,
             drawings=row.drawings,
             broke_import=row.broke_import,
@@ -146,16 +173,22 @@ class Cache:
             stopped=row.stopped,
             strayed=sum(1 << self._numbers[name] for name in row.strayed),
             depends_on_all=row.depends_on_all,
+            depends_on_others=row.depends_on_others,
             left_state=row.left_state,
             is_checked=row.is_checked and is_unedited,
         )
 
     def keep(
-        self, mutation: Mutation, contenders: Sequence[RecordedProperty], judged: Judgement
+        self,
+        mutation: Mutation,
+        contenders: Sequence[RecordedProperty],
+        judged: Judgement,
+        *,
+        first_kill: bool,
     ) -> None:
         row = _Row(
             self._basis_name,
-            self._key(mutation, contenders),
+            self._key(mutation, contenders if first_kill else ()),
             sorted(judged.passed),
             judged.cells,
             {n: self._original_line(cell, mutation.edits) for n, cell in judged.cells.items()},
@@ -165,12 +198,16 @@ class Cache:
             judged.stopped,
             [self._names[number] for number in probes_in(judged.strayed)],
             judged.depends_on_all,
+            judged.depends_on_others,
             judged.left_state,
             judged.is_checked,
         )
-        self._store.put("mutant", mutation.id, self._context, row)
+        self._store.put("mutant", self._name(mutation, first_kill), self._context, row)
 
-    def _key(self, mutation: Mutation, contenders: Sequence[RecordedProperty]) -> str:
+    def _name(self, mutation: Mutation, first_kill: bool) -> str:
+        return f"{self._context} {first_kill:d} {mutation.id}"
+
+    def _key(self, mutation: Mutation, depended_on: Sequence[RecordedProperty]) -> str:
         """A digest of the mutant that stays the same wherever its lines move."""
         edits = []
         for edit, span in zip(mutation.edits, self._sites.site(mutation).functions, strict=True):
@@ -178,18 +215,19 @@ class Cache:
             place = (file.lines[edit.site.line - 1], edit.site.column)
             # Outside a function there is no line to count from, and two lines may read alike.
             within = (
-                (span.name, edit.site.line - span.first_line)
+                (span.name, span.end[0] - edit.site.line)
                 if span
                 else file.lines[: edit.site.line].count(place[0])
             )
-            edits.append((edit.file, file.text[edit.start : edit.end], edit.text, place, within))
-        all_of = contenders if self._inputs.plan.first_kill else ()
-        return digest(edits, [self._basis.properties[prop.index or 0] for prop in all_of])
+            named = self._definitions.named_in(words_of(f"{place[0]} {edit.text}"))
+            old = file.text[edit.start : edit.end]
+            edits.append((edit.file, old, edit.text, place, within, named))
+        return digest(edits, [self._basis.properties[prop.index or 0] for prop in depended_on])
 
     def _compare(self, name: str) -> tuple[_Basis, dict[int, int]] | None:
         """An earlier basis, and today's index for each of its properties that is unchanged."""
         if name not in self._earlier:
-            basis = self._store.get("basis", name, self._context, _Basis)
+            basis = self._store.get("basis", f"{self._context} {name}", self._context, _Basis)
             now = {entry: index for index, entry in enumerate(self._basis.properties)}
             earlier = enumerate(basis.properties if basis else ())
             unchanged = {then: now[entry] for then, entry in earlier if entry in now}
@@ -232,10 +270,13 @@ class Cache:
 
     def _code(self, item: Item) -> object:
         if item.file in self._sites.files:
-            return None  # a doctest is part of the context, and a test there is a function
+            # It is a doctest, or else a function, which its own probe accounts for.
+            docstring = self._definitions.docstring_at(item.file, item.line)
+            return docstring, self._definitions.named_in(words_of(docstring))
+        named = self._named_by_file.get(item.file)
         if (parts := self._test_files.get(item.file)) and top_level_name(item) in parts.tests:
-            return parts.common, parts.tests[top_level_name(item)]
-        return self._inputs.tree.get(item.file)
+            return parts.common, parts.tests[top_level_name(item)], named
+        return self._inputs.tree.get(item.file), named
 
     def _digests(self, probes: int) -> dict[str, str]:
         names = (self._names[number] for number in probes_in(self._sites.functions_hit(probes)))

@@ -7,6 +7,7 @@ import site
 import sys
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -18,9 +19,10 @@ from mutator.config import load_config
 from mutator.digests import digest, file_digest, harness_digest, stamp_digest
 from mutator.rewrite.discovery import is_prose, project_files
 from mutator.trial.plan import Plan
-from mutator.trial.properties import UnmutatedRun
-from mutator.wire.messages import Item
-from mutator.wire.probes import Function, has_docstring, parse_source, top_level_functions
+from mutator.wire.messages import Item, Usage
+from mutator.wire.probes import Function, parse_source
+
+from .definitions import words_of
 
 _READ_BY_LIBC_OR_PYTHON = re.compile(r"PYTHON(?!DONTWRITE|UNBUFFERED).*|LC_.*|LANG|TZ|LD_.*")
 _VOLATILE = {"_", "OLDPWD", "PWD", "SHLVL", "COLUMNS", "LINES", "PYTEST_CURRENT_TEST"}
@@ -44,10 +46,10 @@ class Watched(Struct, frozen=True):
     spawned: bool = False  # nobody sees what a subprocess reads
 
     @staticmethod
-    def of(plan: Plan, unmutated: UnmutatedRun) -> "Watched":
-        usages, inside = unmutated.usages, f"{plan.root}{os.sep}"
+    def of(plan: Plan, usages: Sequence[Usage], mirror: str) -> "Watched":
+        inside = f"{plan.root}{os.sep}"
         private = (file for usage in usages for file in usage.files | usage.modules)
-        read = {file.removeprefix(unmutated.mirror) for file in private}
+        read = {file.removeprefix(mirror) for file in private}
         names = (
             path.removeprefix(inside).replace(os.sep, "/") for path in filter(may_be_edited, read)
         )
@@ -63,6 +65,7 @@ class FileOfTests(NamedTuple):
     """A file of tests in three parts, by how far an edit to each can be felt."""
 
     shared: str  # by any test, since it runs at import; empty if there is no such code
+    shared_words: frozenset[str]
     common: str  # by the tests of this file
     tests: dict[str, str]  # by that function or class alone
 
@@ -96,10 +99,11 @@ class Inputs:
         texts = [source.text for source in self.plan.sources.values()]
         return digest(self._settings(watched), self._files(watched), self._for_people, texts)
 
-    def context(self, watched: Watched, test_files: dict[str, FileOfTests]) -> str:
-        """Like `everything`, less the bodies of the sources' functions and the tests themselves."""
-        files = self._files(watched)
-        files |= {name: _skeleton(source.text) for name, source in self.plan.sources.items()}
+    def context(
+        self, watched: Watched, test_files: dict[str, FileOfTests], skeletons: dict[str, str]
+    ) -> str:
+        """Like `everything`, with only the skeletons of the sources, and without the tests."""
+        files = self._files(watched) | skeletons
         for name in load_config(self.plan.root).mutants:  # each named mutant has its own key
             if name not in watched.files:
                 files.pop(name, None)
@@ -110,6 +114,19 @@ class Inputs:
             {name: content for name, content in files.items() if content},
             [name for name in watched.files if name not in test_files],
         )
+
+    def code_beside_sources(self, watched: Watched) -> dict[str, str]:
+        """The text of the tests, doctests and helpers that may run."""
+        names = {*watched.files, *(self.python if watched.spawned else ())}
+        texts = {name: self.python[name] for name in names if name in self.python}
+        for name in names.intersection(self._for_people):
+            with suppress(OSError):
+                texts[name] = (self.plan.root / name).read_bytes()
+        return {
+            name: text.decode(errors="replace")
+            for name, text in texts.items()
+            if name not in self.plan.sources
+        }
 
     def checkout(self, watched: Watched) -> str:
         """The project's code and the files that its tests read, alike on any machine."""
@@ -141,7 +158,7 @@ class Inputs:
         names = {*watched.variables, *filter(_READ_BY_LIBC_OR_PYTHON.fullmatch, os.environ)}
         return (
             harness_digest(),
-            (plan.seed, plan.first_kill, plan.reference, request.runs, request.pytest_args),
+            (plan.seed, plan.reference, request.runs, request.pytest_args),
             {name: os.fsencode(os.environ[name]) for name in names if name in os.environ},
             self._installed,
         )
@@ -185,15 +202,6 @@ def _is_a_matrix(file: Path) -> bool:
         return _START_OF_A_MATRIX.match(content.read(100)) is not None
 
 
-def _skeleton(source: str) -> str:
-    """A digest of what a module does when it is imported, wherever its lines are."""
-    tree = parse_source(source)
-    for _, function in list(top_level_functions(tree)):
-        yields = any(isinstance(node, ast.Yield | ast.YieldFrom) for node in ast.walk(function))
-        function.body = function.body[: has_docstring(function)] + [ast.Pass()] * yields
-    return digest(ast.dump(tree))
-
-
 def _split(source: bytes, test_names: Collection[str]) -> FileOfTests:
     mentions = Counter(re.findall(r"\w+", source.decode(errors="replace")))
     shared, common, tests = list[str](), list[str](), {}
@@ -206,7 +214,12 @@ def _split(source: bytes, test_names: Collection[str]) -> FileOfTests:
             shared.append(dump)
         if name not in test_names or mentions[name] > 1:  # another test may call it, or inherit
             common.append(dump)
-    return FileOfTests(digest(shared) if shared else "", digest(common), tests)
+    return FileOfTests(
+        digest(shared) if shared else "",
+        frozenset(words_of(" ".join(shared))),
+        digest(common),
+        tests,
+    )
 
 
 def _run_at_import(test: ast.stmt) -> Iterator[ast.AST]:

@@ -24,8 +24,8 @@ class Reads:
         self._digests = known or {}
         changed = (file_digest(self._root / name) != old for name, old in self._digests.items())
         if known is None or any(changed):
-            for kind in ("finished", "mutant"):
-                store.keep_only(kind, "")
+            for kind in ("finished", "mutant", "unmutated"):
+                store.keep_latest(kind, 0)
             self._digests = {}
             store.put("reads", "", "", self._digests)
 

@@ -190,6 +190,7 @@ class Program:
         run, properties = self._with_tasks(run, batch, in_order)
         supply, launcher, answers = self.supply, self.launcher, list[Answer]()
         is_mutated, has_needs = bool(supply.edited or self.swap), len(properties) > len(batch)
+        settled = 0
         memory = supply.most_memory if is_mutated else float("inf")
         with launcher.turn(self.is_plain or any(prop.exclusive for prop in properties)):
             process = supply.take(self._swapped_files, used=self.shares_process)
@@ -205,7 +206,10 @@ class Program:
                         alone = not answers and (has_needs or not number)
                         shared = launcher.guard.take_shared()
                         answers.append(Answer(prop, reply, alone, shared=shared))
-                        on_answer(answers[-1])
+                        if not (reply.is_unwatched or reply.wants_rerun):
+                            for answer in answers[settled:]:
+                                on_answer(answer)
+                            settled = len(answers)
                     elif reply.last and not answers:
                         failure = f"It needs {prop.item.id}, which did not get to its end."
                         answers.append(Answer(batch[0][0], Reply(Result("skipped", failure))))

@@ -5,7 +5,7 @@ import os
 import pickle
 from typing import NamedTuple
 
-from mutator.wire.messages import Draws
+from mutator.wire.messages import RECORDING_PREFIX, Draws
 from mutator.wire.shared_memory import probes_in
 
 
@@ -45,7 +45,7 @@ class Recordings:
     """One file a property, shared by all the workers."""
 
     def __init__(self, scratch: str) -> None:
-        self._prefix = os.path.join(scratch, "recording-")
+        self._prefix = os.path.join(scratch, RECORDING_PREFIX)
         self._open = io.FileIO  # kept where a fixture that fakes the file system cannot replace it
         self._loaded = {"": Recording([], 0, entangled=False, uses_random=False)}
 

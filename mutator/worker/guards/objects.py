@@ -11,7 +11,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from itertools import chain
+from itertools import chain, compress, count
 from types import (
     AsyncGeneratorType,
     BuiltinFunctionType,
@@ -105,9 +105,10 @@ class Objects:
         pending = list(roots)
         while pending and self.is_watched:
             thing = pending.pop()
-            is_new = id(thing) not in self._seen and id(thing) not in self._seen_beside
-            if is_new and not _is_plain(type(thing)):
-                self._seen[id(thing)] = thing
+            if _is_plain(type(thing)):
+                continue
+            if (key := id(thing)) not in self._seen and key not in self._seen_beside:
+                self._seen[key] = thing
                 parts = self._watch(thing)
                 self._visited += len(parts)
                 pending += parts
@@ -135,12 +136,12 @@ class Objects:
 
     def add_new(self, before: Snapshot, now: Snapshot) -> bool:
         """Watch the objects that have appeared between two snapshots, and say if any have."""
-        count = len(self._seen)
-        known = set(map(id, chain(before.references, before.values)))
-        named = zip(now.names, now.values, strict=False)
-        self.add([v for name, v in named if id(v) not in known and name not in _BOOKKEEPING])
-        self.add([part for part in now.references if id(part) not in known])
-        return len(self._seen) > count
+        known = len(self._seen)
+        part = _part_that_differs(before.values, now.values)
+        named = zip(now.names[part], now.values[part], strict=False)
+        self.add([value for name, value in named if name not in _BOOKKEEPING])
+        self.add(now.references[_part_that_differs(before.references, now.references)])
+        return len(self._seen) > known
 
     def empty_caches(self) -> bool:
         """Clear each `lru_cache` that began empty, and say whether any had been filled."""
@@ -221,6 +222,16 @@ class Objects:
 
 def _are_same(these: list[object], those: list[object]) -> bool:
     return len(these) == len(those) and all(map(operator.is_, these, those))
+
+
+def _part_that_differs(before: list[object], now: list[object]) -> slice:
+    """Of `now`, all but the start and the end that the two share."""
+
+    def shared(these: Iterable[object], those: Iterable[object]) -> int:
+        differing = compress(count(), map(operator.is_not, these, those))
+        return next(differing, min(len(before), len(now)))
+
+    return slice(shared(before, now), len(now) - shared(reversed(before), reversed(now)))
 
 
 def _without_bookkeeping(snapshot: Snapshot) -> list[object]:

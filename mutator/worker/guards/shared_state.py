@@ -63,22 +63,24 @@ class SharedState:
         """Take the settings and files as they are now for the start. Objects have not changed."""
         self._start = self._mark(self._start.objects)
 
-    def settle(self) -> None:
+    def settle(self, *, ends_on_change: bool = False) -> None:
         """Note any change so far for `take_change`, and start again from here."""
         if not (self.is_complete or self.only_seen):
             return
         now, imported = self._mark(), self._imported_more()
         if imported or self._differ(self._start, now):
             self._has_changed = True
+            if ends_on_change:  # so what is new need not be watched
+                return
             if imported:
                 self._look_for_new_modules()
             if self._objects.add_new(self._start.objects, now.objects) or imported:
                 now = self._mark()
         self._start = now
 
-    def take_change(self) -> bool:
+    def take_change(self, *, ends_on_change: bool = False) -> bool:
         """Whether anything has changed since the last call."""
-        self.settle()
+        self.settle(ends_on_change=ends_on_change)
         changed, self._has_changed = self._has_changed, False
         return changed or not (self.is_complete or self.only_seen)
 

@@ -70,7 +70,7 @@ class Sources:
         compiled, path = self.files[name], self.paths[name]
         status = stat(path)
         if (status.st_size, int(status.st_mtime)) == compiled.stamp:
-            code = _moved(compiled.code[self.probes], path)
+            code = with_filename(compiled.code[self.probes], path)
         elif self.probes == "functions":
             with open_code(path) as file:
                 tree = ast.parse(file.read(), path)  # with its warnings, as Python would
@@ -113,6 +113,6 @@ def module_files() -> set[str]:
     return {file for module in list(sys.modules.values()) if (file := module_file(module))}
 
 
-def _moved(code: CodeType, path: str) -> CodeType:
-    constants = tuple(_moved(c, path) if type(c) is CodeType else c for c in code.co_consts)
+def with_filename(code: CodeType, path: str) -> CodeType:
+    constants = tuple(with_filename(c, path) if type(c) is CodeType else c for c in code.co_consts)
     return code.replace(co_filename=path, co_consts=constants)

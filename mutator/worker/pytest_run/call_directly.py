@@ -1,13 +1,14 @@
 """Calls a test function directly, where pytest's protocol would do nothing else that matters.
 
-The protocol costs several times what a small test does. Such an item has no fixture, no mark that
-acts at run time and no plugin that might step in. Recording and the plain path always
+The protocol costs several times what a small test does. Such an item has only simple fixtures, no
+mark that acts at run time and no plugin that might step in. Recording and the plain path always
 take the protocol.
 """
 
 import inspect
 import os
 import warnings
+from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from types import SimpleNamespace
 from typing import Any
@@ -20,6 +21,7 @@ from _pytest.warnings import catch_warnings_for_item
 from mutator.worker.failures import is_skip
 
 from .run_item import Report
+from .simple_fixtures import call_with_fixtures, is_simple
 from .unittest_cases import is_empty_class_set_up, is_ordinary, run_case
 
 _RUN_HOOKS = (
@@ -38,9 +40,12 @@ _ACTIVE_MARKS = {
 # In place of the hooks that would be told of each warning, only to list it.
 _NOBODY = SimpleNamespace(pytest_warning_recorded=SimpleNamespace(call_historic=lambda **_: None))
 
+Call = Callable[[Any], Report]
+
 
 class Direct:
-    def __init__(self, config: pytest.Config) -> None:
+    def __init__(self, config: pytest.Config, owns: Callable[[str], bool]) -> None:
+        self._owns = owns
         self._capture: Any = config.pluginmanager.get_plugin("capturemanager")
         self._logging: Any = config.pluginmanager.get_plugin("logging-plugin")
         self._handler = LogCaptureHandler()  # it raises on a message that cannot be formatted
@@ -51,20 +56,22 @@ class Direct:
             for name in _RUN_HOOKS
             for hook in getattr(config.hook, name).get_hookimpls()
         )
-        self._by_function: dict[object, bool] = {}
+        self._calls: dict[object, Call | None] = {}  # by test function
 
     def suits(self, item: pytest.Item) -> bool:
         if not self._is_possible or type(item) not in (pytest.Function, TestCaseFunction):
             return False
         assert isinstance(item, pytest.Function)
         function = item.parent, item.originalname
-        if function not in self._by_function:
-            self._by_function[function] = _is_bare(item)
-        return self._by_function[function] and not any(
+        if function not in self._calls:
+            self._calls[function] = _way_to_call(item, self._owns)
+        return self._calls[function] is not None and not any(
             mark.name in _ACTIVE_MARKS for mark in item.own_markers
         )
 
     def run(self, item: Any) -> Report:
+        call = self._calls[item.parent, item.originalname]
+        assert call is not None
         logs: AbstractContextManager[object] = nullcontext()
         if self._logging:
             self._handler.reset()
@@ -74,12 +81,7 @@ class Direct:
             self._capture.resume_global_capture()
         try:
             with catch_warnings_for_item(item.config, _NOBODY, "runtest", None), logs:
-                if type(item) is TestCaseFunction:
-                    report = run_case(item)
-                else:
-                    names = item._fixtureinfo.argnames
-                    item.obj(**{name: item.callspec.params[name] for name in names})
-                    report = Report()
+                report = call(item)
         except BaseException as error:
             report = Report((error,))
         finally:
@@ -96,22 +98,47 @@ class Direct:
             self._capture.read_global_capture()
 
 
-def _is_bare(item: pytest.Function) -> bool:
-    if (is_case := type(item) is TestCaseFunction) and not is_ordinary(item):
-        return False
-    definitions = item._fixtureinfo.name2fixturedefs
-    # A parameter is a fixture of pytest's own, and pytest-asyncio gives every test a loop policy.
-    origins = dict.fromkeys(item._fixtureinfo.argnames, "_pytest.python")
-    only_parameters = all(
-        name in definitions
-        and definitions[name][-1].func.__module__ == origins.get(name, "pytest_asyncio.plugin")
-        for name in item.fixturenames
-        if not (is_case and (name == "request" or is_empty_class_set_up(name, item.cls)))
-    )
-    is_async = inspect.iscoroutinefunction(inspect.unwrap(item.function))
+def _way_to_call(item: pytest.Function, owns: Callable[[str], bool]) -> Call | None:
     assert item.parent is not None
-    marked = any(mark.name in _ACTIVE_MARKS for mark in item.parent.iter_markers())
-    return only_parameters and not is_async and not marked
+    is_marked = any(mark.name in _ACTIVE_MARKS for mark in item.parent.iter_markers())
+    if is_marked or inspect.iscoroutinefunction(inspect.unwrap(item.function)):
+        return None
+    info = item._fixtureinfo
+    fixtures = [
+        fixture
+        for name, definitions in info.name2fixturedefs.items()
+        for fixture in definitions
+        if not (_is_parameter(fixture) and name in info.argnames)
+        if not (_is_loop_policy(fixture) and name not in info.argnames)
+        if not is_empty_class_set_up(name, item.cls)
+    ]
+    if type(item) is TestCaseFunction:
+        return run_case if is_ordinary(item) and not fixtures else None
+    if not set(info.argnames) <= info.name2fixturedefs.keys() or "request" in info.argnames:
+        return None
+    if not fixtures:
+        return _call_with_parameters
+    # Setting up all of them would include pytest-asyncio's, which lasts for the session.
+    every = (fixture for definitions in info.name2fixturedefs.values() for fixture in definitions)
+    are_simple = all(
+        is_simple(each, owns) or (_is_parameter(each) and each.scope == "function")
+        for each in every
+    )
+    return call_with_fixtures if are_simple else None
+
+
+def _call_with_parameters(item: Any) -> Report:
+    item.obj(**{name: item.callspec.params[name] for name in item._fixtureinfo.argnames})
+    return Report()
+
+
+def _is_parameter(fixture: pytest.FixtureDef[Any]) -> bool:
+    return getattr(fixture.func, "__name__", "") == "get_direct_param_fixture_func"
+
+
+def _is_loop_policy(fixture: pytest.FixtureDef[Any]) -> bool:
+    """pytest-asyncio gives every test one."""
+    return fixture.func.__module__ == "pytest_asyncio.plugin"
 
 
 def _raises_warnings(config: pytest.Config) -> bool:

@@ -1,8 +1,6 @@
 """Starts pytest with the project's own config, less what would spoil a trial, and ends it."""
 
-import hashlib
 import inspect
-import marshal
 import os
 import shlex
 import textwrap
@@ -13,12 +11,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import pytest
-from _pytest.assertion import rewrite
 
 from mutator.wire.messages import Item
 from mutator.wire.text import storable
 from mutator.worker.context import Project
 
+from .assertion_rewriting import limit_rewriting
 from .like_xdist import pose_as_worker, show_worker_id_to_hooks
 
 # The options of pytest and its plugins that stop early, fan out, reorder, measure or prompt.
@@ -42,6 +40,7 @@ _NEUTRAL_OPTIONS: dict[str, object] = {
     "usepdb": False,
     "xmlpath": None,
 }
+_MOST_FRAMES = 40
 _TEST_PATHS = "--override-ini=testpaths="
 
 
@@ -70,7 +69,7 @@ class Session:
         """Run pytest, and give its exit status."""
         project = self._project
         if not project.is_plain:
-            _spare_from_rewriting(project)
+            limit_rewriting(project)
         ours = [
             f"--basetemp={os.path.join(project.home, 'tmp', 'pytest')}",
             f"--override-ini=cache_dir={os.path.join(project.home, 'tmp', 'pytest-cache')}",
@@ -156,7 +155,9 @@ class Session:
                 self._callbacks.refused(int(pytest.ExitCode.INTERRUPTED))
             raise
 
-    def pytest_collectstart(self) -> None:
+    def pytest_collectstart(self, collector: Any) -> None:
+        if self._project.sources.edits and not self._project.setup.interactive:
+            collector._repr_failure_py = self._brief_failure
         if self._project.clock.expired:
             pytest.exit("Collecting the tests did not end.")
 
@@ -185,6 +186,18 @@ class Session:
         with pose_as_worker(session.config):
             self._callbacks.collected(session)
         return True
+
+    def _brief_failure(self, excinfo: pytest.ExceptionInfo[BaseException], **_: object) -> str:
+        """pytest's own account parses every file on the way, which can take seconds."""
+        frames = traceback.extract_tb(excinfo.tb)
+        lines = [
+            f"{self._project.relative(frame.filename)}:{frame.lineno}: in {frame.name}\n"
+            f"    {frame.line}"
+            for frame in frames[-_MOST_FRAMES:]
+            if self._project.owns(frame.filename)
+        ]
+        error = "".join(traceback.format_exception_only(excinfo.value))
+        return "\n".join([*lines, textwrap.indent(error.rstrip(), "E   ")])
 
     def _note_import_failure(self, error: BaseException) -> None:
         """Whether it arose while a mutated module, or a package around one, was being imported."""
@@ -266,28 +279,3 @@ def _neutralize(options: Any) -> None:
     for name, value in _NEUTRAL_OPTIONS.items():
         if hasattr(options, name):
             setattr(options, name, value)
-
-
-def _spare_from_rewriting(project: Project) -> None:
-    """pytest's import hook must leave the sources to ours, and rewrite each test file once."""
-    should_rewrite = rewrite.AssertionRewritingHook._should_rewrite
-    rewrite_test = rewrite._rewrite_test
-
-    def should_rewrite_other(hook: Any, name: str, path: str, state: Any) -> bool:
-        is_engine = name.partition(".")[0] in ("hypothesis", "mutator")
-        if is_engine or project.sources.name_of(path):
-            return False
-        return should_rewrite(hook, name, path, state)
-
-    def rewrite_once(path: Path, config: pytest.Config) -> Any:
-        key = hashlib.sha256(os.fsencode(path) + path.read_bytes()).hexdigest()
-        saved = Path(project.home, f"rewritten-{key}")
-        with suppress(OSError, EOFError, ValueError):
-            source_hash, code = marshal.loads(saved.read_bytes())
-            return source_hash or path.stat(), code
-        version, code = rewrite_test(path, config)  # a hash, or in older versions the file's status
-        saved.write_bytes(marshal.dumps((version if isinstance(version, bytes) else None, code)))
-        return version, code
-
-    rewrite.AssertionRewritingHook._should_rewrite = should_rewrite_other  # type: ignore[method-assign,assignment]
-    rewrite._rewrite_test = rewrite_once  # type: ignore[assignment]

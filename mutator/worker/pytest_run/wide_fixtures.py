@@ -54,7 +54,9 @@ class WideFixtures:
     def pytest_fixture_setup(
         self, fixturedef: pytest.FixtureDef[Any], request: pytest.FixtureRequest
     ) -> Generator[None, Any, Any]:
-        if fixturedef.scope == "function" or is_empty_class_set_up(fixturedef.argname, request.cls):
+        if fixturedef.scope == "function" or (
+            fixturedef.scope == "class" and is_empty_class_set_up(fixturedef.argname, request.cls)
+        ):
             return (yield)
         self._hits_of_test |= self._memory.take_mask()
         self._state.settle()
