@@ -70,7 +70,7 @@ class UsageNotes:
             unprobed.union(self._read_by_children()),
             unprobed,
             frozenset(self._folders),
-            frozenset(key[1:] for key in patterns - self._patterns),
+            frozenset(key[1:] for key in patterns - self._patterns if _is_plain_pattern(*key)),
             self._has_spawned,
         )
         if modules:
@@ -160,6 +160,10 @@ class UsageNotes:
 
 def _compiled_patterns() -> set[tuple[type, str | bytes, int]]:
     return set(getattr(re, "_cache", ()))
+
+
+def _is_plain_pattern(kind: type, pattern: object, flags: object) -> bool:
+    return kind in (str, bytes) and type(flags) is int
 
 
 def _module(frame: FrameType) -> str:
