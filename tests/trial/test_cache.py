@@ -216,9 +216,37 @@ def test_an_edited_named_mutant_runs_alone(shop):
     assert cells_run(ran) == 1
 
 
-def test_an_edited_constant_counts(shop):
+def test_an_edited_constant_runs_the_tests_whose_code_names_it(shop):
+    shop.edit("shop.py", "RATE = 2", "RATE = 1.1")
+    ran = shop.rerun()
+    assert ran.prop("test_double")["unusable"] is None
+    assert cells_run(ran) == 3  # two mutants of `double`, and one that every test runs on
+
+
+def test_a_constant_that_is_read_in_a_roundabout_way_counts_for_all(shop):
+    shop.append("test_shop.py", "\ndef test_rate():\n    assert getattr(shop, 'RA' + 'TE')\n")
+    shop.run()
     shop.edit("shop.py", "RATE = 2", "RATE = 4")
     assert cells_run(shop.run()) == "all"
+
+
+def test_a_new_docstring_and_a_new_function_run_nothing(shop):
+    shop.edit("shop.py", "def sign(n):\n", "def sign(n):\n    '''Always\n    one.'''\n")
+    shop.edit("shop.py", "def fallback", "def unused(n=1):\n    return n\n\ndef fallback")
+    assert cells_run(shop.rerun()) == 0
+
+
+def test_a_new_function_counts_where_it_hides_a_builtin(shop):
+    shop.edit("mutants.toml", "n + RATE", "abs(n * RATE)")
+    assert shop.run().mutant("plus")["status"] == "survived"
+    shop.append("shop.py", "\ndef abs(n):\n    return 0\n")
+    assert shop.run().mutant("plus")["status"] == "killed"
+
+
+def test_going_to_other_sources_and_back_runs_nothing(shop):
+    assert shop.project.run("--source", "helper.py", "--jobs", 1).status == 0
+    shop.edit("shop.py", "RATE = 2", "# One.\nRATE = 2")
+    assert cells_run(shop.run()) == 0
 
 
 def test_an_edited_doctest_counts(shop):

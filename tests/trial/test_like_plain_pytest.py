@@ -325,6 +325,35 @@ SITUATIONS = {
         },
         {("n * 3", "n * 4"): "killed"},
     ),
+    "a wait that is long, and ends": (
+        {
+            "lib.py": "import time\ndef pause():\n    time.sleep(0)\n",
+            "test_it.py": "import lib\ndef test_pause(): lib.pause()",
+        },
+        {("sleep(0)", "sleep(7)"): "survived"},
+    ),
+    "no test is left": (
+        {
+            "lib.py": "ON = True\n",
+            "test_it.py": "import lib\nif lib.ON:\n    def test_on(): pass",
+        },
+        {("True", "False"): "killed"},
+    ),
+    "a test that passes on its second try": (
+        {
+            "pytest.ini": "[pytest]\naddopts = -p pytest_rerunfailures",
+            "lib.py": "def fee(n):\n    return n * 3\n",
+            "test_it.py": """
+                import pytest, lib
+                tries = []
+                @pytest.mark.flaky(reruns=1)
+                def test_fee():
+                    tries.append(1)
+                    assert len(tries) > 1 and lib.fee(2) == 6
+            """,
+        },
+        {("n * 3", "n * 4"): "killed", ("n * 3", "3 * n"): "survived"},
+    ),
     "a check at the end of the session": (
         {
             "lib.py": "OPEN = []\ndef use():\n    OPEN.append(1)\n    OPEN.clear()\n",

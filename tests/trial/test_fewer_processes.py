@@ -1,0 +1,114 @@
+"""The shortcuts that spare processes and pytest's protocol give the cells of a run without any."""
+
+import pytest
+
+LIBRARY = """
+def logged(function):
+    def wrapper(n):
+        return function(n) + 1 if n < 5 else 0
+    return wrapper
+
+@logged
+def double(n):
+    return n * 2
+
+def pop_last(items):
+    return items.pop() if items else 0
+
+def parse(text):
+    return int(text.strip() or "0")
+"""
+
+TESTS = """
+import unittest, pytest, lib
+
+@pytest.fixture(params=[" 1", "2 "])
+def text(request):
+    yield request.param
+    assert lib.parse("") == 0
+
+def test_parse(text, monkeypatch):
+    monkeypatch.setenv("TEXT", text)
+    assert lib.parse(text) > 0
+
+@pytest.mark.parametrize("items", [[1, 1, 1, 1, 1, 1, 1]])
+def test_pop_last(items):
+    assert lib.pop_last(items) == 1
+
+class TestDouble(unittest.TestCase):
+    def setUp(self):
+        self.three = lib.double(1)
+        self.addCleanup(lambda: self.assertEqual(lib.double(9), 0))
+
+    def test_in_subtests(self):
+        for n in (0, 4):
+            with self.subTest(n):
+                self.assertEqual(lib.double(n), 2 * n + 1)
+
+    def test_skips(self):
+        if self.three != 3:
+            self.skipTest("not three")
+"""
+
+# So much to watch that several tests share one look at it.
+LARGE_STATE = """
+TABLE = [[n] for n in range(20_000)]
+MODE = ["strict"]
+
+def lenient(work):
+    MODE[0] = "lenient"
+    result = work()
+    MODE[0] = "strict"
+    return result
+
+def mode():
+    return MODE[0]
+"""
+LEAKING_TESTS = """
+import lib
+def test_first(): assert lib.lenient(lambda: 1) == 1
+def test_second():
+    assert lib.mode() == "strict"
+    lib.lenient(int)
+def test_third():
+    lib.lenient(int)
+    assert lib.mode() == "strict"
+"""
+
+
+@pytest.fixture(scope="module")
+def runs(module_project):
+    module_project.write({"lib.py": LIBRARY, "test_lib.py": TESTS})
+    options = {"usual": (), "first": ("--first-kill",), "reference": ("--reference",)}
+    return {
+        name: module_project.run("--sample", 14, *each, out=f"../{name}")
+        for name, each in options.items()
+    }
+
+
+def outcomes(ran):
+    return {mutant["id"]: ran.outcomes(mutant["id"]) for mutant in ran.matrix["mutants"]}
+
+
+@pytest.mark.ci  # for its length
+def test_closures_fixtures_and_unittest_cases_get_the_cells_of_the_reference(runs):
+    assert outcomes(runs["usual"]) == outcomes(runs["reference"])
+    assert {"killed", "survived"} <= {m["status"] for m in runs["usual"].matrix["mutants"]}
+
+
+@pytest.mark.ci
+def test_mutants_that_share_a_process_get_the_statuses_of_the_reference(runs):
+    first, reference = (
+        [m["status"] for m in runs[n].matrix["mutants"]] for n in ("first", "reference")
+    )
+    assert first == reference
+
+
+def test_tests_that_share_a_look_at_the_state_keep_their_own_cells(project):
+    project.write({"lib.py": LARGE_STATE, "test_lib.py": LEAKING_TESTS})
+    ran = project.name_mutants("lib.py", leaks=('MODE[0] = "strict"', "pass")).run_named()
+    assert ran.outcomes("leaks") == {
+        "test_first": "passed",
+        "test_second": "passed",
+        "test_third": "killed",
+    }

@@ -1,0 +1,57 @@
+"""Linux says how long a process will sleep, and when in doubt the answer is no time at all."""
+
+import subprocess
+import sys
+from contextlib import contextmanager
+
+import pytest
+
+from mutator.trial.processes.waits import seconds_asleep
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc")
+
+IMPORTS = "import signal, sys, threading, time; forever = threading.Event().wait\n"
+
+
+@contextmanager
+def running(code):
+    command = [sys.executable, "-c", IMPORTS + code]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+@pytest.mark.parametrize(
+    ("code", "least", "most"),
+    [
+        ("threading.Thread(target=forever).start(); forever()", 1e100, float("inf")),
+        ("time.sleep(500)", 400, 500),
+        ("threading.Timer(300, print).start(); forever()", 200, 300),
+    ],
+    ids=["deadlock", "sleep", "the first thread to wake"],
+)
+def test_it_is_known_when_a_process_will_wake(wait_until, code, least, most):
+    with running(code) as process:
+        assert wait_until(lambda: least < seconds_asleep(process.pid) <= most)
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "signal.signal(signal.SIGALRM, print)",
+        "threading.Thread(target=sys.stdin.read).start()",
+    ],
+    ids=["a signal handler", "a thread that waits for input"],
+)
+def test_what_could_end_the_wait_leaves_it_unknown(wait_until, code):
+    with running(f"{code}; print(flush=True); forever()") as process:
+        process.stdout.readline()
+        assert wait_until(lambda: "futex" in _wait_channel(process.pid))
+        assert seconds_asleep(process.pid) == 0
+
+
+def _wait_channel(pid):
+    with open(f"/proc/{pid}/wchan") as file:
+        return file.read()
