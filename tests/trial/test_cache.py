@@ -220,7 +220,7 @@ def test_an_edited_constant_runs_the_tests_whose_code_names_it(shop):
     shop.edit("shop.py", "RATE = 2", "RATE = 1.1")
     ran = shop.rerun()
     assert ran.prop("test_double")["unusable"] is None
-    assert cells_run(ran) == 3  # two mutants of `double`, and one that every test runs on
+    assert cells_run(ran) == 2
 
 
 def test_a_constant_that_is_read_in_a_roundabout_way_counts_for_all(shop):

@@ -1,5 +1,6 @@
 """Keeps each mutant's cells, and gives back those that no edit since could have changed."""
 
+import functools
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -95,6 +96,7 @@ class Cache:
         others = inputs.code_beside_sources(watched)
         sources = {name: file.text for name, file in sites.files.items()}
         self._definitions = definitions = Definitions(sources, others.values())
+        self._named_in = functools.cache(definitions.named_in)
         self._named_by_file = {
             name: definitions.named_in(words_of(text)) for name, text in others.items()
         }
@@ -110,7 +112,7 @@ class Cache:
         }
         # What reads a source as text may depend on any line of it.
         read = sorted({name for usage in unmutated.usages for name in usage.unprobed})
-        shared = (parts.shared_words for parts in self._test_files.values())
+        shared = (parts.shared.words for parts in self._test_files.values())
         self._context = digest(
             inputs.context(watched, self._test_files, definitions.skeletons),
             definitions.named_in(definitions.named_at_import.union(*shared)),
@@ -273,10 +275,10 @@ class Cache:
             # It is a doctest, or else a function, which its own probe accounts for.
             docstring = self._definitions.docstring_at(item.file, item.line)
             return docstring, self._definitions.named_in(words_of(docstring))
-        named = self._named_by_file.get(item.file)
         if (parts := self._test_files.get(item.file)) and top_level_name(item) in parts.tests:
-            return parts.common, parts.tests[top_level_name(item)], named
-        return self._inputs.tree.get(item.file), named
+            own = parts.tests[top_level_name(item)]
+            return [(code.digest, self._named_in(code.words)) for code in (parts.common, own)]
+        return self._inputs.tree.get(item.file), self._named_by_file.get(item.file)
 
     def _digests(self, probes: int) -> dict[str, str]:
         names = (self._names[number] for number in probes_in(self._sites.functions_hit(probes)))

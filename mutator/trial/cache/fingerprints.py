@@ -61,13 +61,21 @@ class Watched(Struct, frozen=True):
         )
 
 
+class Code(NamedTuple):
+    digest: str  # empty if there is no code
+    words: frozenset[str]
+
+    @staticmethod
+    def of(dumps: Sequence[str]) -> "Code":
+        return Code(digest(dumps) if dumps else "", frozenset(words_of(" ".join(dumps))))
+
+
 class FileOfTests(NamedTuple):
     """A file of tests in three parts, by how far an edit to each can be felt."""
 
-    shared: str  # by any test, since it runs at import; empty if there is no such code
-    shared_words: frozenset[str]
-    common: str  # by the tests of this file
-    tests: dict[str, str]  # by that function or class alone
+    shared: Code  # by any test, since it runs at import
+    common: Code  # by the tests of this file
+    tests: dict[str, Code]  # by that function or class alone
 
 
 class Inputs:
@@ -107,7 +115,7 @@ class Inputs:
         for name in load_config(self.plan.root).mutants:  # each named mutant has its own key
             if name not in watched.files:
                 files.pop(name, None)
-        files |= {name: parts.shared for name, parts in test_files.items()}
+        files |= {name: parts.shared.digest for name, parts in test_files.items()}
         return digest(
             self._settings(watched),
             # A new file of tests, with nothing else in it, is no change to the other tests.
@@ -208,18 +216,13 @@ def _split(source: bytes, test_names: Collection[str]) -> FileOfTests:
     for statement in parse_source(source).body:
         name, dump = getattr(statement, "name", ""), ast.dump(statement)
         if name in test_names:
-            tests[name] = digest(dump)
+            tests[name] = Code.of([dump])
             shared += map(ast.dump, filter(_may_have_effects, _run_at_import(statement)))
         elif not _only_binds_names(statement):
             shared.append(dump)
         if name not in test_names or mentions[name] > 1:  # another test may call it, or inherit
             common.append(dump)
-    return FileOfTests(
-        digest(shared) if shared else "",
-        frozenset(words_of(" ".join(shared))),
-        digest(common),
-        tests,
-    )
+    return FileOfTests(Code.of(shared), Code.of(common), tests)
 
 
 def _run_at_import(test: ast.stmt) -> Iterator[ast.AST]:
