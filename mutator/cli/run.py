@@ -128,10 +128,7 @@ def _explain(trial: Trial, matrix: Matrix, selection: Selection, options: RunOpt
     explainer = None
     try:
         explainer = Explainer(trial.start(), matrix, selection.mutations, options.effort)
-        if options.explain:
-            explainer.explain()
-        if options.odds:
-            explainer.measure_odds()
+        explainer.explain(None if options.explain else (), odds=options.odds)
     except (Stopped, KeyboardInterrupt) as stop:
         so_far = explainer.matrix if explainer else matrix
         return Ended(replace(so_far, complete=False), isinstance(stop, KeyboardInterrupt))

@@ -11,6 +11,7 @@ from mutator.trial.record import probed_original, record_more
 class MoreExamples:
     def __init__(self, trial: StartedTrial, effort: int) -> None:
         self._trial, self._effort = trial, effort
+        self.enough_catches = 2 * effort  # to know a share within about a quarter, by default
         self._more: dict[RecordedProperty, RecordedProperty] = {}
 
     def of(self, properties: list[RecordedProperty]) -> list[RecordedProperty]:

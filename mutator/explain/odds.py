@@ -1,6 +1,7 @@
 """Measures how sure each kill is: the share of fresh examples that catch the mutant."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -15,33 +16,33 @@ from .more_examples import MoreExamples
 Measured = dict[tuple[str, str], Odds]  # by mutant and property
 
 
-def measure_odds(
+def odds_jobs(
     trial: StartedTrial,
     matrix: Matrix,
     mutations: Mapping[str, Mutation],
     more_examples: MoreExamples,
     measured: Measured,
-) -> None:
-    """Add the odds of each cell in which a property with generated examples killed or crashed."""
+) -> list[Callable[[Programs], None]]:
+    """Jobs that add the odds of each cell in which a generated property killed or crashed."""
     kinds = {prop.id: prop.kind for prop in matrix.properties}
     killers: dict[str, set[str]] = {}
     for cell in matrix.cells:
         if cell.outcome in ("killed", "crashed") and kinds[cell.property] != "example":
             killers.setdefault(cell.mutant, set()).add(cell.property)
     if not killers:
-        return
+        return []
     wanted = set().union(*killers.values())
     more = more_examples.of([prop for prop in trial.unmutated.usable if prop.item.id in wanted])
-    trial.progress.begin("Measuring odds", len(killers))
 
-    def measure(programs: Programs, mutant: str) -> None:
+    def measure(mutant: str, programs: Programs) -> None:
         properties = [prop for prop in more if prop.item.id in killers[mutant]]
         attempt = Attempt(programs, trial.evidence, mutations[mutant])
-        for prop, odds in attempt.measure(properties, shrink=False).odds.items():
+        for prop, odds in attempt.measure(
+            properties, more_examples.enough_catches, shrink=False
+        ).odds.items():
             measured[mutant, prop.item.id] = Odds(*odds)
-        trial.progress.advance()
 
-    trial.workers.share(measure, killers)
+    return [partial(measure, mutant) for mutant in killers]
 
 
 def with_odds(matrix: Matrix, measured: Measured) -> Matrix:

@@ -1,6 +1,7 @@
 """Finds out why a mutant survived: it was not reached, was unlucky, or went unnoticed."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -16,25 +17,25 @@ from .more_examples import MoreExamples
 from .trace_calls import compare_calls
 
 
-def explain_survivors(
+def explaining_jobs(
     trial: StartedTrial,
     survivors: Sequence[Mutant],
     mutations: Mapping[str, Mutation],
     more_examples: MoreExamples,
     explained: dict[str, Mutant],
-) -> None:
-    """Add each survivor, with its reason, to `explained`."""
+) -> list[Callable[[Programs], None]]:
+    """Jobs that add each survivor, with its reason, to `explained`."""
     if not survivors:
-        return
+        return []
     more = more_examples.of(trial.unmutated.usable)
-    trial.progress.begin("Explaining", len(survivors))
 
-    def explain(programs: Programs, mutant: Mutant) -> None:
-        why, explanation = _explain(trial, programs, mutant, mutations[mutant.id], more)
+    def explain(mutant: Mutant, programs: Programs) -> None:
+        why, explanation = _explain(
+            trial, programs, mutant, mutations[mutant.id], more, more_examples.enough_catches
+        )
         explained[mutant.id] = replace(mutant, why=why, explanation=explanation)
-        trial.progress.advance()
 
-    trial.workers.share(explain, survivors)
+    return [partial(explain, mutant) for mutant in survivors]
 
 
 def _explain(
@@ -43,12 +44,13 @@ def _explain(
     mutant: Mutant,
     mutation: Mutation,
     more: list[RecordedProperty],
+    enough: int,
 ) -> tuple[Why, Explanation]:
     site, unmutated = trial.sites.site(mutation), trial.unmutated
     attempt = Attempt(programs, trial.evidence, mutation)
     more = [prop for prop in more if unmutated.reaches(prop, site)]
     extra = sum(prop.recorded.examples for prop in more)
-    if more and (kill := _lucky_kill(attempt, mutation, more)):
+    if more and (kill := _lucky_kill(attempt, mutation, more, enough)):
         return "unlucky", Explanation(kill=kill, extra_examples=extra)
     reaching = [prop for prop in unmutated.usable if unmutated.reaches(prop, site)]
     if not reaching:
@@ -58,9 +60,11 @@ def _explain(
     return "unnoticed" if explanation.witness else "no_difference", explanation
 
 
-def _lucky_kill(attempt: Attempt, mutation: Mutation, more: list[RecordedProperty]) -> Cell | None:
+def _lucky_kill(
+    attempt: Attempt, mutation: Mutation, more: list[RecordedProperty], enough: int
+) -> Cell | None:
     """The strongest catch by the new examples, if any."""
-    tried = attempt.measure(more, shrink=True)
+    tried = attempt.measure(more, enough, shrink=True)
     catchers = (prop for prop, result in tried.results.items() if result.outcome in CATCHES)
     cells = [cell_of(prop, mutation.id, tried, {}) for prop in catchers]
 

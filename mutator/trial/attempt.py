@@ -87,9 +87,11 @@ class Attempt:
         tried.left_state = True  # the teardown of the session's fixtures has not been seen
         return tried
 
-    def measure(self, properties: Sequence[RecordedProperty], *, shrink: bool) -> Tried:
-        """Run all the examples of these properties, and count those that catch the mutant."""
-        self._job, self._settles_status = self._job._replace(odds=True, shrink=shrink), False
+    def measure(
+        self, properties: Sequence[RecordedProperty], enough: int, *, shrink: bool
+    ) -> Tried:
+        """Count the examples of these properties that catch the mutant, until `enough` have."""
+        self._job, self._settles_status = self._job._replace(odds=enough, shrink=shrink), False
         return self._try(properties, plain=False)
 
     def job_for(self, prop: RecordedProperty) -> Replay:

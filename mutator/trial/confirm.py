@@ -177,7 +177,7 @@ class Confirmer:
     def _repeat(self, doubted: list[Answer]) -> bool:
         """Whether they all fail again in reverse order, so that no earlier test is the cause."""
         before = {answer.prop: answer.result.outcome for answer in reversed(doubted)}
-        jobs = [(prop, self._job(prop)._replace(shrink=False, odds=False)) for prop in before]
+        jobs = [(prop, self._job(prop)._replace(shrink=False, odds=0)) for prop in before]
         answers = self._mutant.run(jobs, lambda: Run(LONG))
         if not all(answer.result.outcome == before[answer.prop] for answer in answers):
             return False
@@ -264,12 +264,12 @@ class Confirmer:
     def _job_on_original(self, prop: RecordedProperty, example: Counterexample | None) -> Job:
         if example:
             return Repeat(example.search, example.draws)
-        return self._job(prop)._replace(shrink=False, odds=False)
+        return self._job(prop)._replace(shrink=False, odds=0)
 
     def _alone(
         self, prop: RecordedProperty, *, shrink: bool = True, patience: Patience = LONG
     ) -> Answer:
-        job = self._job(prop) if shrink else self._job(prop)._replace(shrink=False, odds=False)
+        job = self._job(prop) if shrink else self._job(prop)._replace(shrink=False, odds=0)
         settings = Run(patience, verify=self._settings.verify, draw=self._settings.draw and shrink)
         return self._mutant.run_one(prop, job, settings)
 

@@ -184,7 +184,7 @@ class Replay(NamedTuple):
 
     site: int | None  # only those that hit these probes; None is all, built anew
     shrink: bool = True
-    odds: bool = False  # go on after a catch, and count them
+    odds: int = 0  # run them in random order until this many have caught it, and count them
 
 
 class Repeat(NamedTuple):

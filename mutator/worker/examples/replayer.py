@@ -5,7 +5,7 @@ import pickle
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import partial
-from random import seed
+from random import Random, seed
 
 from mutator.wire.messages import Counterexample, Draws, Frames, Repeat, Replay, Result, Run, Task
 from mutator.wire.shared_memory import EXAMPLE, NO_EXAMPLE, SEARCH
@@ -103,8 +103,16 @@ class Replayer:
         catches: list[tuple[int, Failure]] = []
         discarded, may_draw_others = 0, False
         progress, budget = self._project.memory.numbers, self._run.patience.budget
-        for index, bit in enumerate(reversed(f"{chosen:b}")):
-            if bit == "0":
+        is_chosen, order = (
+            f"{chosen:0{len(recorded.draws)}b}"[::-1],
+            list(range(len(recorded.draws))),
+        )
+        if job.odds:
+            Random(0).shuffle(order)
+        tried = 0
+        for index in order:
+            tried += recorded.weights[index]
+            if is_chosen[index] == "0":
                 continue
             progress[EXAMPLE] = index
             draws, copy = recorded.draws[index], recorded.copies[index]
@@ -130,13 +138,13 @@ class Replayer:
                     break
                 catches.append((index, self._failure(error)))
                 enough = catches[-1][1].outcome == "killed" or len(catches) == _MOST_CRASHES
-                if self._run.first_kill or (enough and not job.odds):
+                if self._run.first_kill or (len(catches) == job.odds if job.odds else enough):
                     break
         if job.odds:
             caught = sum(recorded.weights[index] for index, _ in catches)
-            self.odds = sum(recorded.weights), caught
+            self.odds = tried, caught
         if catches:
-            index, failure = min(catches, key=lambda catch: catch[1].outcome != "killed")
+            index, failure = min(catches, key=lambda c: (c[1].outcome != "killed", c[0]))
             raise self._catch(search, recorded.draws[index], failure, shrink=job.shrink)
         if self._project.sources.edits and not job.odds and not self._task.prepares:
             self._try_new_examples(search, recorded, job, generate=may_draw_others)
