@@ -36,10 +36,9 @@ def odds_jobs(
 
     def measure(mutant: str, programs: Programs) -> None:
         properties = [prop for prop in more if prop.item.id in killers[mutant]]
+        enough = None if mutations[mutant].named else more_examples.enough_catches
         attempt = Attempt(programs, trial.evidence, mutations[mutant])
-        for prop, odds in attempt.measure(
-            properties, more_examples.enough_catches, shrink=False
-        ).odds.items():
+        for prop, odds in attempt.measure(properties, shrink=False, enough=enough).odds.items():
             measured[mutant, prop.item.id] = Odds(*odds)
 
     return [partial(measure, mutant) for mutant in killers]

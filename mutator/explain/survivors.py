@@ -30,9 +30,7 @@ def explaining_jobs(
     more = more_examples.of(trial.unmutated.usable)
 
     def explain(mutant: Mutant, programs: Programs) -> None:
-        why, explanation = _explain(
-            trial, programs, mutant, mutations[mutant.id], more, more_examples.enough_catches
-        )
+        why, explanation = _explain(trial, programs, mutant, mutations[mutant.id], more)
         explained[mutant.id] = replace(mutant, why=why, explanation=explanation)
 
     return [partial(explain, mutant) for mutant in survivors]
@@ -44,13 +42,12 @@ def _explain(
     mutant: Mutant,
     mutation: Mutation,
     more: list[RecordedProperty],
-    enough: int,
 ) -> tuple[Why, Explanation]:
     site, unmutated = trial.sites.site(mutation), trial.unmutated
     attempt = Attempt(programs, trial.evidence, mutation)
     more = [prop for prop in more if unmutated.reaches(prop, site)]
     extra = sum(prop.recorded.examples for prop in more)
-    if more and (kill := _lucky_kill(attempt, mutation, more, enough)):
+    if more and (kill := _lucky_kill(attempt, mutation, more)):
         return "unlucky", Explanation(kill=kill, extra_examples=extra)
     reaching = [prop for prop in unmutated.usable if unmutated.reaches(prop, site)]
     if not reaching:
@@ -60,11 +57,9 @@ def _explain(
     return "unnoticed" if explanation.witness else "no_difference", explanation
 
 
-def _lucky_kill(
-    attempt: Attempt, mutation: Mutation, more: list[RecordedProperty], enough: int
-) -> Cell | None:
+def _lucky_kill(attempt: Attempt, mutation: Mutation, more: list[RecordedProperty]) -> Cell | None:
     """The strongest catch by the new examples, if any."""
-    tried = attempt.measure(more, enough, shrink=True)
+    tried = attempt.measure(more, shrink=True)
     catchers = (prop for prop, result in tried.results.items() if result.outcome in CATCHES)
     cells = [cell_of(prop, mutation.id, tried, {}) for prop in catchers]
 

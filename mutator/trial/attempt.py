@@ -1,5 +1,6 @@
 """Tries one mutant: with shortcuts where there is evidence for them, and else on the plain path."""
 
+import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -13,7 +14,7 @@ from .control import examine
 from .order import likeliest_first
 from .processes.batches import BrokeImport, Program, WriteStopped
 from .processes.launcher import NotCollected
-from .processes.replies import LONG, USUAL, CannotSwap
+from .processes.replies import LONG, CannotSwap
 from .processes.warm import WarmSupply
 from .programs import Programs
 from .properties import Handling, RecordedProperty
@@ -88,10 +89,13 @@ class Attempt:
         return tried
 
     def measure(
-        self, properties: Sequence[RecordedProperty], enough: int, *, shrink: bool
+        self, properties: Sequence[RecordedProperty], *, shrink: bool, enough: int | None = None
     ) -> Tried:
         """Count the examples of these properties that catch the mutant, until `enough` have."""
-        self._job, self._settles_status = self._job._replace(odds=enough, shrink=shrink), False
+        self._job, self._settles_status = (
+            self._job._replace(odds=enough or sys.maxsize, shrink=shrink),
+            False,
+        )
         return self._try(properties, plain=False)
 
     def job_for(self, prop: RecordedProperty) -> Replay:
@@ -193,15 +197,23 @@ class Attempt:
         to_the_end: bool = False,
     ) -> Tried:
         settings = Run(
-            LONG if program.is_plain else USUAL,
+            LONG,
             first_kill=self._first_kill and not to_the_end,
             direct=not program.is_plain,
             verify=program.swap is not None,
             draw=self._unmutated.collected.draws_pictures and not self._first_kill,
         )
         added = self._collect(program, tried) if program.swap is None else []
-        confirmer = Confirmer(program, original, self.job_for, settings, self._evidence, tried)
-        confirmer.cleared, confirmer.confirms_every_hang = self._cleared, self._plan.reference
+        confirmer = Confirmer(
+            program,
+            original,
+            self.job_for,
+            settings,
+            self._evidence,
+            tried,
+            waits_for_all=self._plan.reference,
+        )
+        confirmer.cleared = self._cleared
         confirmer.run([*properties, *added], in_order=in_order)
         tried.depends_on_all |= program.is_plain or bool(added)
         tried.stopped = frozenset(program.stopped)

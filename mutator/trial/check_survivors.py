@@ -13,10 +13,12 @@ from mutator.mutation import Edit, Mutation, Position
 from mutator.wire.probes import first_line, has_docstring, parse_source, top_level_functions
 
 from .programs import Programs, SuiteRun
+from .properties import UnmutatedRun
 from .started import StartedTrial
 
 _FEWEST_ROUNDS = 2
-_SECONDS_FOR_MORE_ROUNDS = 2
+_SECONDS_FOR_MORE_ROUNDS = 1.2
+_SECONDS_WORTH_FEWER_TESTS = 1
 _SECONDS_TO_START_PYTEST = 0.2
 _SECONDS_FOR_A_TEST = 0.0005  # to collect it and to report it
 _RAISE = 'raise SystemExit("Mutator took this function to be unreached.")'
@@ -33,9 +35,7 @@ def misjudged(
     There are a few rounds, or more if they are quick, and always enough for the `required` mutants.
     """
     unmutated, found = trial.unmutated, set[Function]()
-    seconds = _SECONDS_TO_START_PYTEST + unmutated.fixture_seconds
-    seconds += sum(prop.seconds + _SECONDS_FOR_A_TEST for prop in unmutated.usable)
-    count = max(_FEWEST_ROUNDS, int(_SECONDS_FOR_MORE_ROUNDS / seconds))
+    count = max(_FEWEST_ROUNDS, int(_SECONDS_FOR_MORE_ROUNDS / _suite_seconds(unmutated)))
     reached = unmutated.collected.hits
     for prop in unmutated.runnable:
         reached |= prop.influences
@@ -68,6 +68,11 @@ def misjudged(
         trial.progress.begin("Checking survivors with plain pytest", len(rounds))
         trial.workers.share(check, rounds)
     return found
+
+
+def _suite_seconds(unmutated: UnmutatedRun) -> float:
+    tests = sum(prop.seconds + _SECONDS_FOR_A_TEST for prop in unmutated.usable)
+    return _SECONDS_TO_START_PYTEST + unmutated.fixture_seconds + tests
 
 
 def function_of(trial: StartedTrial, mutation: Mutation) -> Function:
@@ -137,6 +142,7 @@ def _at_fault(programs: Programs, each: Round, only: Set[str] = frozenset()) -> 
         failures = mutant.failures
         if (
             failures
+            and _suite_seconds(programs.unmutated) > _SECONDS_WORTH_FEWER_TESTS
             and run(failures).failures == failures
             and not programs.run_suite(programs.plain_original(), failures).failures
         ):

@@ -3,7 +3,6 @@
 A catch stands if it repeats without the tests that ran before it, and the original passes there.
 """
 
-import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
@@ -20,16 +19,12 @@ from mutator.wire.messages import (
     Run,
 )
 
+from .hangs import Hangs, is_firm
 from .processes.batches import Answer, Program
-from .processes.replies import LONG, LONGEST, USUAL
+from .processes.replies import LONG, SHORT
 from .properties import RecordedProperty
 
 _KILLS = ("killed", "crashed")
-_HANGS_CONFIRMED = 3  # for each mutant
-_SECONDS_FOR_FURTHER_HANGS = 2  # which its other properties then share
-_NOT_WAITED_FOR = Result(
-    "skipped", "It was slow, and was not waited for: the mutant hangs other properties."
-)
 
 
 class FailsOnOriginal(Exception):
@@ -82,19 +77,22 @@ class Confirmer:
         settings: Run,
         evidence: Evidence,
         findings: Findings,
+        *,
+        waits_for_all: bool,
     ) -> None:
         self.cleared: set[RecordedProperty] = set()  # examined since they failed on the original
-        self.confirms_every_hang = False
         self._mutant, self._original = mutant, original
         self._job_for, self._settings = job_for, settings
         self._evidence, self._findings = evidence, findings
         self._whole: set[RecordedProperty] = set()  # these must run all their examples
-        self._hangs = 0
+        self._hangs = Hangs(self._wait_alone, waits_for_all=waits_for_all)
 
     def run(self, properties: Sequence[RecordedProperty], *, in_order: bool = False) -> None:
         """Add their results to the findings. It raises FailsOnOriginal."""
         answers = {answer.prop: answer for answer in self._first_run(properties, in_order)}
-        self._wait_longest(answers)
+        first_kill, findings = self._settings.first_kill, self._findings
+        findings.depends_on_others |= self._hangs.settle(answers, first_kill=first_kill)
+        findings.unrepeated |= self._hangs.only_after_others
         kills = [a for a in answers.values() if a.result.outcome in _KILLS and _is_unproven(a)]
         doubted = self._doubted(kills, proven=any(map(_is_verified, answers.values())))
         if not self._repeat(doubted):
@@ -109,57 +107,33 @@ class Confirmer:
         self, properties: Sequence[RecordedProperty], in_order: bool
     ) -> Iterator[Answer]:
         jobs = [(prop, self._job(prop)) for prop in properties]
-        for answer in self._mutant.run(jobs, lambda: self._settings, in_order=in_order):
+
+        def settings() -> Run:
+            # Any hang ends the use of a shared process, so there it need not be waited out.
+            patience = SHORT if self._mutant.shares_process else self._hangs.patience
+            return self._settings._replace(patience=patience)
+
+        for answer in self._mutant.run(jobs, settings, in_order=in_order):
             details = answer.reply.details if isinstance(answer.reply.details, Checked) else None
             if answer.result.outcome == "timeout" and answer.collected:
-                answer = answer if details and details.endless else self._hang(answer, len(jobs))
+                answer = (
+                    answer if details and details.endless else self._hangs.meet(answer, len(jobs))
+                )
             elif details and details.left_out_too_much and answer.result.outcome == "passed":
                 self._whole.add(answer.prop)
                 answer = self._alone(answer.prop)
             yield (answer := self._unless_stopped(answer))
-            if self._settings.first_kill and _is_firm(answer):
+            if self._settings.first_kill and is_firm(answer):
                 return
+
+    def _wait_alone(self, prop: RecordedProperty, patience: Patience) -> Answer:
+        return self._unless_stopped(self._alone(prop, patience=patience))
 
     def _unless_stopped(self, answer: Answer) -> Answer:
         if answer.reply.stopped and answer.result.outcome in CATCHES:
             paths = ", ".join(sorted(self._mutant.stopped))
-            return _as(answer, Result("skipped", f"Mutator kept it from changing {paths}"))
+            return answer.with_result(Result("skipped", f"Mutator kept it from changing {paths}"))
         return answer
-
-    def _wait_longest(self, answers: dict[RecordedProperty, Answer]) -> None:
-        """If only long waits speak against the mutant, see whether they end after all."""
-        if self._findings.is_caught or any(map(_is_firm, answers.values())):
-            return
-        deadline = time.monotonic() + LONGEST.blocked_seconds
-        slow = [
-            a
-            for a in answers.values()
-            if a.result.outcome == "timeout" or a.result == _NOT_WAITED_FOR
-        ]
-        for answer in slow:
-            if time.monotonic() > deadline and answer.result.outcome == "timeout":
-                return
-            again = self._unless_stopped(self._alone(answer.prop, patience=LONGEST))
-            answers[answer.prop] = again
-            if again.result.outcome in CATCHES:
-                return
-
-    def _hang(self, answer: Answer, count: int) -> Answer:
-        """Claim a timeout only after the long wait. A mutant's later hangs are not waited out."""
-        if self._hangs >= _HANGS_CONFIRMED and not self.confirms_every_hang:
-            self._findings.depends_on_others = True
-            return _as(answer, _NOT_WAITED_FOR)
-        had_long = self._settings.patience == LONG
-        again = answer if had_long and answer.alone else self._alone(answer.prop)
-        if had_long and again.result.outcome not in CATCHES:
-            self._findings.unrepeated[answer.prop] = answer.result
-        self._hangs += again.result.outcome == "timeout"
-        patience = LONG
-        if self._hangs >= _HANGS_CONFIRMED and not self.confirms_every_hang:
-            seconds = min(USUAL.seconds, max(_SECONDS_FOR_FURTHER_HANGS / count, 0.015))
-            patience = Patience(seconds, USUAL.factor, blocked_seconds=0.2 + 2 * seconds)
-        self._settings = self._settings._replace(patience=patience)
-        return again
 
     def _doubted(self, kills: list[Answer], *, proven: bool) -> list[Answer]:
         """Those that may not be their cell's own, and those that a status or verdict rests on."""
@@ -198,7 +172,7 @@ class Confirmer:
         if (unmutated := self._mutant.supply.unmutated) and not answer.prop.unusable:
             unmutated.doubted[answer.prop] = result
         failure = f"It failed once and not again: {result.failure}"
-        return _as(answer, Result("flaky", failure, result.location))
+        return answer.with_result(Result("flaky", failure, result.location))
 
     def _note(self, answer: Answer) -> None:
         findings, prop, reply = self._findings, answer.prop, answer.reply
@@ -274,13 +248,6 @@ class Confirmer:
         return self._mutant.run_one(prop, job, settings)
 
 
-def _is_firm(answer: Answer) -> bool:
-    """Whether it is a catch that no longer wait would undo."""
-    details = answer.reply.details
-    may_end = answer.collected and not (isinstance(details, Checked) and not details.waited)
-    return answer.result.outcome in _KILLS or (answer.result.outcome == "timeout" and not may_end)
-
-
 def _is_verified(answer: Answer) -> bool:
     """Whether its process has seen it fail twice, and pass in between with the original."""
     details = answer.reply.details
@@ -299,7 +266,3 @@ def _fails(answer: Answer) -> bool:
 
 def _replayable(example: Counterexample | None) -> Counterexample | None:
     return example if example and example.search >= 0 else None
-
-
-def _as(answer: Answer, result: Result) -> Answer:
-    return answer._replace(reply=answer.reply._replace(result=result))

@@ -98,7 +98,8 @@ class Trial:
         if _allows_spares(workers.workers[0]):
             workers.spares = [Programs(each, plan, sites, unmutated) for each in launchers.spares]
             if unmutated.mostly_waits:
-                workers.workers, workers.spares = workers.workers + workers.spares, []
+                workers.workers += workers.spares[: plan.jobs]
+                del workers.spares[: plan.jobs]
         self._started = StartedTrial(plan, progress, sites, unmutated, workers)
         return self._started
 

@@ -208,9 +208,7 @@ def test_a_slow_test_is_no_timeout_because_others_hang(project):
     assert list(project.run_named().outcomes("m").items()) == [
         ("test_slow", "passed"),
         ("test_hangs", "timeout"),
-        ("test_hangs_too[0]", "timeout"),
-        ("test_hangs_too[1]", "timeout"),
-        ("test_hangs_too[2]", "skipped"),
+        *((f"test_hangs_too[{n}]", "skipped") for n in range(3)),
     ]
 
 

@@ -55,3 +55,13 @@ def test_what_could_end_the_wait_leaves_it_unknown(wait_until, code):
 def _wait_channel(pid):
     with open(f"/proc/{pid}/wchan") as file:
         return file.read()
+
+
+def test_a_run_does_not_wait_out_a_deadlock(project):
+    library = (
+        "import threading\ndef work():\n    lock = threading.RLock()\n    with lock, lock: pass"
+    )
+    project.write({"lib.py": library, "test_lib.py": "import lib\ndef test_work(): lib.work()"})
+    project.name_mutants("lib.py", stuck=("threading.RLock()", "threading.Lock()"))
+    # Waiting it out would take longer than this.
+    assert project.run_named("--max-time", 20).outcomes("stuck") == {"test_work": "timeout"}

@@ -40,6 +40,9 @@ class Answer(NamedTuple):
     def result(self) -> Result:
         return self.reply.result
 
+    def with_result(self, result: Result) -> "Answer":
+        return self._replace(reply=self.reply._replace(result=result))
+
     @property
     def is_clean(self) -> bool:
         """Whether it passed, or failed and then passed on the original, and changed nothing."""

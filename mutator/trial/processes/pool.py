@@ -25,7 +25,7 @@ from .process import RunState, Stopped
 W = TypeVar("W")
 T = TypeVar("T")
 
-_MOST_SPARES = 4
+_SPARES = 4
 _SPARE_POLL_SECONDS = 0.05
 
 
@@ -87,7 +87,7 @@ def open_launchers(plan: Plan, sites: Sites) -> Iterator[Pool[Launcher]]:
         sites.save(Path(scratch, "sources"), stamps)
         outside, state = Outside(), RunState()
         workers = []
-        for number in range(plan.jobs + (min(plan.jobs, _MOST_SPARES) if plan.jobs > 1 else 0)):
+        for number in range(plan.jobs + (_SPARES if plan.jobs > 1 else 0)):
             copy = PrivateCopy(os.path.join(scratch, str(number)), contents, sources)
             workers.append(Launcher(number, plan, copy, sites.probe_count, outside, state))
             stack.callback(workers[-1].close)

@@ -18,7 +18,7 @@ from mutator.wire.shared_memory import OUT_OF_TIME, STEP, SharedMemory
 from .strays import end_all
 from .waits import seconds_asleep
 
-_POLL_SECONDS = 0.04
+_POLL_SECONDS, _STALLED_POLL_SECONDS = 0.04, 0.15
 _IDLE_SECONDS = 0.15
 _FAMILY_AFTER_SECONDS = 0.5  # listing a process's children reads the whole process table
 
@@ -148,7 +148,8 @@ class Process:
         process = psutil.Process(self.pid)
         step, cpu_before, blocked, allowed = -1, 0.0, 0.0, limits
         step_began = polled = time.monotonic()
-        while not self.connection.poll(_POLL_SECONDS):
+        interval = _POLL_SECONDS
+        while not self.connection.poll(interval):
             if stoppable and self._stop.is_set():
                 raise Stopped
             now = time.monotonic()
@@ -163,8 +164,8 @@ class Process:
                 allowed = limits
             elif not running:
                 # Capped, since a suspended coordinator has seen nothing in the meantime.
-                blocked += min(now - polled, 2 * _POLL_SECONDS)
-            polled = now
+                blocked += min(now - polled, 2 * interval)
+            polled, interval = now, _STALLED_POLL_SECONDS if stalled else _POLL_SECONDS
             (self._waiting.add if blocked > _IDLE_SECONDS else self._waiting.discard)(self.pid)
             self.peak_memory = max(self.peak_memory, memory)
             if memory > limits.memory:

@@ -9,8 +9,8 @@ from mutator.wire.shared_memory import EXAMPLE, NO_EXAMPLE, SEARCH, TASK
 from .launcher import Launcher
 from .process import Died, Limits, Process
 
-USUAL = Patience(seconds=0.2, factor=10, blocked_seconds=2)
-LONG = Patience(seconds=1.5, factor=30, blocked_seconds=6)
+SHORT = Patience(seconds=0.2, factor=5, blocked_seconds=0.5)
+LONG = Patience(seconds=1.5, factor=20, blocked_seconds=4)
 # For a wait that is all that speaks against a mutant.
 LONGEST = LONG._replace(blocked_seconds=20)
 

@@ -10,8 +10,8 @@ from pathlib import Path
 _CALLS = {"x86_64": (202, 230), "aarch64": (98, 115)}  # futex and clock_nanosleep
 _WAIT, _WAIT_UNTIL, _PRIVATE, _REAL_TIME = 0, 9, 128, 256  # futex's operation and flags
 _ABSOLUTE = 1
-# Python, faulthandler and our clock handle these. Any other handler may be what ends the wait.
-_USUAL_SIGNALS = ("INT", "VTALRM", "XCPU", "SEGV", "FPE", "ABRT", "BUS", "ILL")
+# Python, readline, faulthandler and our clock handle these. Any other handler may end the wait.
+_USUAL_SIGNALS = ("INT", "WINCH", "VTALRM", "XCPU", "SEGV", "FPE", "ABRT", "BUS", "ILL")
 
 
 def seconds_asleep(pid: int) -> float:

@@ -3,6 +3,7 @@
 import inspect
 import os
 import shlex
+import sys
 import textwrap
 import traceback
 from collections.abc import Callable, Generator, Iterator, Sequence
@@ -154,6 +155,14 @@ class Session:
                 self._log(error)
                 self._callbacks.refused(int(pytest.ExitCode.INTERRUPTED))
             raise
+
+    @pytest.hookimpl(wrapper=True, tryfirst=True)
+    def pytest_collection_modifyitems(self) -> Generator[None]:
+        """Hypothesis would now read the literals of all local modules, to mix into its draws."""
+        with pytest.MonkeyPatch.context() as patch:
+            if providers := sys.modules.get("hypothesis.internal.conjecture.providers"):
+                patch.setattr(providers, "_get_local_constants", lambda: None, raising=False)
+            return (yield)
 
     def pytest_collectstart(self, collector: Any) -> None:
         if self._project.sources.edits and not self._project.setup.interactive:
