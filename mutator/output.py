@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 import msgspec
 
 from mutator.errors import UsageError
+from mutator.locks import try_to_lock
 
 T = TypeVar("T")
 
@@ -126,28 +127,12 @@ def open_store(out: Path, say: Callable[[str], None], *, reads: bool = True) -> 
     except OSError as error:
         raise UsageError(f"{out}: cannot be the output folder: {error.strerror}.") from None
     waited = False
-    while (lock := _try_to_lock(out / LOCK_FILE)) is None:
+    # The lock is a file of its own, so that the cache can be replaced while it is held.
+    (out / LOCK_FILE).write_bytes(b"")  # SQLite would refuse it if anything had got into it
+    while (lock := try_to_lock(out / LOCK_FILE)) is None:
         if not waited:
             say(f"Waiting for another run that is using {out}.")
         waited = True
         time.sleep(0.2)
     with closing(lock), closing(Store(out / CACHE_FILE, reads=reads)) as store:
         yield store
-
-
-def _try_to_lock(path: Path) -> sqlite3.Connection | None:
-    """Take the folder's lock, or give None if another process has it. Closing releases it.
-
-    The lock is a transaction on an empty database, which works on every system and ends with
-    its process. It is a file of its own, so that the cache can be replaced while it is held.
-    """
-    path.write_bytes(b"")  # SQLite would refuse the file if anything else had got into it
-    lock = sqlite3.connect(path, timeout=0, isolation_level=None)
-    try:
-        lock.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE;")
-    except sqlite3.OperationalError as error:
-        lock.close()
-        if error.sqlite_errorname.startswith("SQLITE_BUSY"):
-            return None
-        raise
-    return lock

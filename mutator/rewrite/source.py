@@ -4,14 +4,13 @@ import ast
 import io
 import re
 import tokenize
-import warnings
 from bisect import bisect_right
 from dataclasses import dataclass, field
 from functools import cached_property
 from importlib.util import decode_source
 from pathlib import Path
-from types import CodeType
 
+from mutator.compiling import compile_quietly, parse_quietly
 from mutator.errors import UsageError
 from mutator.matrix import LeftOut
 from mutator.mutation import Position
@@ -88,18 +87,6 @@ def read_source(root: Path, path: str) -> SourceFile:
     source = SourceFile(path, _decode(path, data), data)
     _check_syntax(source)
     return source
-
-
-def compile_quietly(text: str) -> CodeType:
-    """Compile `text` in the same way whatever this process's warning filters and `-O` flags."""
-    with warnings.catch_warnings(action="ignore"):
-        return compile(text, "<mutant>", "exec", dont_inherit=True, optimize=0)
-
-
-def parse_quietly(text: str) -> ast.Module:
-    """Parse `text` without showing or raising warnings, such as for an invalid escape."""
-    with warnings.catch_warnings(action="ignore"):
-        return ast.parse(text)
 
 
 def _read_bytes(root: Path, path: str) -> bytes:

@@ -9,8 +9,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence, Set
 from functools import partial
 
+from mutator.compiling import parse_quietly
 from mutator.mutation import Edit, Mutation, Position
-from mutator.wire.probes import first_line, has_docstring, parse_source, top_level_functions
+from mutator.wire.probes import first_line, has_docstring, top_level_functions
 
 from .programs import Programs, SuiteRun
 from .properties import UnmutatedRun
@@ -113,7 +114,7 @@ def _raising(trial: StartedTrial, functions: set[Function]) -> Round:
     edits: dict[Function, list[Edit]] = defaultdict(list)
     for file in sorted({file for file, _ in functions}):
         source = trial.plan.sources[file]
-        for function in top_level_functions(parse_source(source.text)):
+        for function in top_level_functions(parse_quietly(source.text)):
             body = function.node.body[has_docstring(function.node) :]
             if (file, function.name) in functions and body:
                 line = first_line(body[0])

@@ -9,10 +9,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from mutator.compiling import parse_quietly
 from mutator.errors import UsageError
 from mutator.mutation import Mutation
 from mutator.wire.messages import Usage
-from mutator.wire.probes import has_docstring, parse_source
+from mutator.wire.probes import has_docstring
 
 from .properties import RecordedProperty, UnmutatedRun
 from .sites import Sites
@@ -102,7 +103,7 @@ def _span(prop: RecordedProperty) -> range:
 
 def _docstrings(source: str) -> dict[int, range]:
     """The lines of each docstring, by its first line, which is where pytest places a doctest."""
-    nodes = ast.walk(parse_source(source))
+    nodes = ast.walk(parse_quietly(source))
     found = (node.body[0] for node in nodes if has_docstring(node))  # type: ignore[attr-defined]
     return {text.lineno: range(text.lineno, text.end_lineno + 1) for text in found}
 

@@ -11,17 +11,16 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
+from mutator.compiling import compile_quietly, parse_quietly
 from mutator.mutation import Edit, Mutation, Position, apply_edits
 from mutator.wire.probes import (
     Compiled,
     Function,
     Point,
     Region,
-    compile_source,
     first_line,
     has_docstring,
     nested_code,
-    parse_source,
     probe_functions,
     probe_regions,
     start_of,
@@ -54,22 +53,22 @@ class ProbedFile:
     def __init__(self, name: str, text: str, probes: Iterator[int], numbers: Iterator[int]):
         self.name, self.text = name, text
         self.lines = text.split("\n")
-        with_regions, with_entries = parse_source(text), parse_source(text)
+        with_regions, with_entries = parse_quietly(text), parse_quietly(text)
         self.regions = probe_regions(with_regions, probes)
         self.probes = sum(1 << region.probe for region in self.regions)
         bodies = {region.start: region.probe for region in self.regions if region.is_body}
         self.function_numbers: dict[str, int] = {}
         self.functions: list[FunctionSpan] = []
         for function in top_level_functions(with_entries):
-            node, name = function.node, function.name
-            if name not in self.function_numbers:
-                self.function_numbers[name] = next(numbers)
+            node = function.node
+            if function.name not in self.function_numbers:
+                self.function_numbers[function.name] = next(numbers)
             start, end = start_of(node.body[0]), (node.end_lineno or 0, node.end_col_offset or 0)
-            number = self.function_numbers[name]
+            number = self.function_numbers[function.name]
             self.functions.append(
                 FunctionSpan(
                     number,
-                    name,
+                    function.name,
                     first_line(node),
                     start,
                     end,
@@ -77,11 +76,12 @@ class ProbedFile:
                     _docstring_lines(node, self.lines),
                 )
             )
+        probed = {
+            "regions": with_regions,
+            "functions": probe_functions(with_entries, self.function_numbers),
+        }
         self.code = {
-            "regions": compile_source(with_regions, self.name),
-            "functions": compile_source(
-                probe_functions(with_entries, self.function_numbers), self.name
-            ),
+            kind: compile_quietly(tree, name, heeds_flags=True) for kind, tree in probed.items()
         }
 
     def code_lines(self, span: FunctionSpan) -> list[str]:
@@ -111,14 +111,14 @@ class ProbedFile:
         if not named:
             return False
         try:
-            mutated = compile_source(apply_edits(self.text, [edit]), self.name)
+            mutated = compile_quietly(apply_edits(self.text, [edit]), self.name)
         except SyntaxError:  # it needs the mutant's other edits
             return True
         return any(
             set(new.co_varnames + new.co_cellvars) & set(old.co_names + old.co_freevars)
             > set(old.co_varnames + old.co_cellvars) & set(old.co_names + old.co_freevars)
             for old, new in zip(
-                nested_code(compile_source(self.text, self.name)),
+                nested_code(compile_quietly(self.text, self.name)),
                 nested_code(mutated),
                 strict=False,
             )

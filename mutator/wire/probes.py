@@ -5,7 +5,6 @@ an expression that may be skipped), and a cheaper one on the entry of each top-l
 """
 
 import ast
-import warnings
 from collections.abc import Iterator
 from types import CodeType
 from typing import NamedTuple
@@ -180,16 +179,3 @@ def nested_code(code: CodeType) -> Iterator[CodeType]:
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
             yield from nested_code(constant)
-
-
-def compile_source(source: str | ast.Module, path: str) -> CodeType:
-    """Compile it, whatever the warning filters of this process."""
-    with warnings.catch_warnings(action="ignore"):
-        code: CodeType = compile(source, path, "exec", dont_inherit=True)
-    return code
-
-
-def parse_source(text: str | bytes) -> ast.Module:
-    """Parse it, whatever the warning filters of this process."""
-    with warnings.catch_warnings(action="ignore"):
-        return ast.parse(text)

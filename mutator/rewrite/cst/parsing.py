@@ -9,7 +9,8 @@ from collections.abc import Sequence
 
 import libcst as cst
 
-from mutator.rewrite.source import OR_EXCLUDE_IT, SourceError, SourceFile, parse_quietly
+from mutator.compiling import parse_quietly
+from mutator.rewrite.source import OR_EXCLUDE_IT, SourceError, SourceFile
 
 
 def parse_module(source: SourceFile) -> cst.Module:

@@ -11,8 +11,8 @@ from itertools import compress
 from types import CodeType
 from typing import Any
 
+from mutator.compiling import compile_quietly, parse_quietly
 from mutator.rewrite.cst.tree import deep_recursion
-from mutator.rewrite.source import compile_quietly, parse_quietly
 
 # The compiler keeps a NOP for a line that has no other code, and that moves the jumps.
 _PADDING = bytes(dis.opmap[name] for name in ("NOP", "EXTENDED_ARG", "CACHE"))

@@ -7,6 +7,7 @@ from pathlib import Path, PurePath
 
 import libcst as cst
 
+from mutator.compiling import compile_quietly
 from mutator.errors import UsageError, suggestion
 from mutator.mutation import Edit, Mutation, apply_edits
 from mutator.rewrite.cst.queries import body_statements, excerpt, statements
@@ -24,7 +25,7 @@ from mutator.rewrite.named.toml import (
     read_entries,
 )
 from mutator.rewrite.operators.base import became, dropped
-from mutator.rewrite.source import SourceFile, compile_quietly, read_source
+from mutator.rewrite.source import SourceFile, read_source
 
 _LINES_LISTED = 8
 

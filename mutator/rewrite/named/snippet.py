@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 import libcst as cst
 
+from mutator.compiling import parse_quietly
 from mutator.errors import UsageError
 from mutator.rewrite.cst.queries import statements
 from mutator.rewrite.cst.tree import Place, Tree, deep_recursion
 from mutator.rewrite.named.toml import MutantError
-from mutator.rewrite.source import SourceFile, check_nesting, parse_quietly
+from mutator.rewrite.source import SourceFile, check_nesting
 
 # Indented code is parsed as the body of this `if`. Removing the indentation instead would also
 # change the lines within a multi-line string.

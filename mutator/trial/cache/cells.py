@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from msgspec import Struct
 from msgspec.structs import replace
 
+from mutator.compiling import parse_quietly
 from mutator.digests import digest
 from mutator.matrix import CATCHES, Cell
 from mutator.mutation import Edit, Mutation
@@ -15,7 +16,7 @@ from mutator.output import Store
 from mutator.trial.properties import RecordedProperty, UnmutatedRun
 from mutator.trial.sites import Sites
 from mutator.wire.messages import Item
-from mutator.wire.probes import first_line, parse_source, top_level_functions
+from mutator.wire.probes import first_line, top_level_functions
 from mutator.wire.shared_memory import probes_in
 
 from .definitions import Definitions, words_of
@@ -286,7 +287,7 @@ class Cache:
 
 
 def _outline(source: str | bytes) -> _Outline:
-    tree = parse_source(source)
+    tree = parse_quietly(source)
     lines = (source.encode() if isinstance(source, str) else source).splitlines()
     methods = ((each.name, each.node) for each in top_level_functions(tree) if each.classes)
     spans = []

@@ -10,8 +10,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import PurePosixPath
 
+from mutator.compiling import parse_quietly
 from mutator.digests import digest
-from mutator.wire.probes import Function, has_docstring, parse_source, top_level_functions
+from mutator.wire.probes import Function, has_docstring, top_level_functions
 
 _READ_DOCSTRINGS = ("__doc__", "getdoc", "docopt", "doctest", "ply")
 _READ_ANY_GLOBAL = {"eval", "exec", "globals", "locals", "modules", "vars"}
@@ -52,7 +53,7 @@ class Definitions:
         return "\n".join(str(each.value) for each in around or every)
 
     def _split(self, file: str, text: str) -> None:
-        tree = parse_source(text)
+        tree = parse_quietly(text)
         self._docstrings[file] = list(_take_docstrings(tree))
         for reader in _READ_DOCSTRINGS:
             self._digests[reader].append(digest([repr(d.value) for d in self._docstrings[file]]))

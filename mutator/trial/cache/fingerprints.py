@@ -15,12 +15,13 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from mutator.accepted import ACCEPTED_FILE
+from mutator.compiling import parse_quietly
 from mutator.config import load_config
 from mutator.digests import digest, file_digest, harness_digest, stamp_digest
 from mutator.rewrite.discovery import is_prose, project_files
 from mutator.trial.plan import Plan
 from mutator.wire.messages import Item, Usage
-from mutator.wire.probes import Function, parse_source
+from mutator.wire.probes import Function
 
 from .definitions import words_of
 
@@ -213,7 +214,7 @@ def _is_a_matrix(file: Path) -> bool:
 def _split(source: bytes, test_names: Collection[str]) -> FileOfTests:
     mentions = Counter(re.findall(r"\w+", source.decode(errors="replace")))
     shared, common, tests = list[str](), list[str](), {}
-    for statement in parse_source(source).body:
+    for statement in parse_quietly(source).body:
         name, dump = getattr(statement, "name", ""), ast.dump(statement)
         if name in test_names:
             tests[name] = Code.of([dump])

@@ -13,6 +13,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
+from mutator.locks import try_to_lock
 from mutator.trial.guard.journal import undo_left_journal
 from mutator.trial.processes.strays import end_marked
 
@@ -55,17 +56,10 @@ def open_scratch() -> Iterator[str]:
 
 
 def _lock(folder: str) -> sqlite3.Connection | None:
-    """A lock that ends with its process, on every system. None if another process has it."""
-    try:
-        lock = sqlite3.connect(os.path.join(folder, _LOCK), timeout=0, isolation_level=None)
-    except sqlite3.Error:
-        return None
-    try:
-        lock.execute("BEGIN EXCLUSIVE")
-    except sqlite3.Error:
-        lock.close()
-        return None
-    return lock
+    """None if another process has it, or if it is no folder of a run."""
+    with suppress(sqlite3.Error):
+        return try_to_lock(Path(folder, _LOCK))
+    return None
 
 
 def _clear_away_old_folders() -> None:
@@ -74,7 +68,7 @@ def _clear_away_old_folders() -> None:
             status = folder.lstat()
             is_ours = not hasattr(os, "getuid") or status.st_uid == os.getuid()
             # A run makes nothing in its folder before it has the lock.
-            has_begun = set(os.listdir(folder)) - {_LOCK, f"{_LOCK}-journal"}
+            has_begun = set(os.listdir(folder)) - {_LOCK}
             is_old = has_begun or time.time() - status.st_mtime > _SECONDS_TO_TAKE_THE_LOCK
             if is_ours and is_old and not folder.is_symlink():
                 _clear_away(os.path.realpath(folder), _lock(str(folder)), is_fresh=False)
