@@ -104,6 +104,9 @@ class Launcher:
     def prepare(self, preload: Preload, learn: Learn) -> None:
         """Do once what each process that collects would otherwise do for itself."""
         self._preparation = preload, learn
+        if self._configured:  # it has the recorder's audit hook, which cannot be taken off
+            self.release(self._configured)
+            self._configured = None
 
     def collect(
         self, load: Load, edited: Mapping[str, bytes], start: Start, extent: Extent, limits: Limits
@@ -280,7 +283,7 @@ class Launcher:
         if not self._configured:
             self.warm_up()
         origin = self._configured or self._imported
-        if origin and self._preparation:
+        if origin and self._preparation and (self._configured or not self._may_configure):
             (preload, learn), self._preparation = self._preparation, None
             self._has_only_pytest &= origin is not self._imported
             self.copy.show(origin.files)

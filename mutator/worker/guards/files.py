@@ -5,7 +5,9 @@ kernel never sees.
 """
 
 import errno
+import functools
 import os
+import shutil
 import sys
 from collections.abc import Callable
 from multiprocessing.connection import Client
@@ -21,16 +23,16 @@ SPAWN_EVENTS = frozenset({"os.exec", "os.posix_spawn", "os.spawn", "os.system", 
 
 def ask_before_writes(setup: Setup) -> None:
     questions = _Questions(setup.guard_address, setup.mirror)
-    handlers: dict[str, Callable[..., None]] = {"shutil.rmtree": questions.remove_tree}
-    if not setup.kernel_guards:
-        handlers |= questions.for_all_writes()
+    _ask_before_removing_a_tree(questions)
+    if not setup.kernel_guards:  # an audit hook slows much down, such as each call of `id`
+        handlers = questions.for_all_writes()
         _add_folder_to_open(questions)
 
-    def listen(event: str, arguments: tuple[Any, ...]) -> None:
-        if event in handlers:
-            handlers[event](*arguments)
+        def listen(event: str, arguments: tuple[Any, ...]) -> None:
+            if event in handlers:
+                handlers[event](*arguments)
 
-    sys.addaudithook(listen)
+        sys.addaudithook(listen)
 
 
 class _Questions:
@@ -106,6 +108,17 @@ class _Questions:
             coordinator.send(action)
             if not coordinator.recv():
                 raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), action[1])  # type: ignore[misc]
+
+
+def _ask_before_removing_a_tree(questions: _Questions) -> None:
+    remove_tree = shutil.rmtree
+
+    @functools.wraps(remove_tree)
+    def ask_and_remove(path: Any, *arguments: Any, **options: Any) -> None:
+        questions.remove_tree(path, options.get("dir_fd"))
+        remove_tree(path, *arguments, **options)
+
+    shutil.rmtree = ask_and_remove  # type: ignore[assignment]
 
 
 def _add_folder_to_open(questions: _Questions) -> None:
