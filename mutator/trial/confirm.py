@@ -3,7 +3,9 @@
 A catch stands if it repeats without the tests that ran before it, and the original passes there.
 """
 
+import time
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from mutator.matrix import CATCHES
@@ -17,14 +19,16 @@ from mutator.wire.messages import (
     Replay,
     Result,
     Run,
+    Swap,
 )
 
 from .hangs import Hangs, is_firm
-from .processes.batches import Answer, Program
-from .processes.replies import LONG, SHORT
+from .processes.batches import Answer, Jobs, Program, WriteStopped
+from .processes.replies import LONG, SHORT, CannotSwap
 from .properties import RecordedProperty
 
 _KILLS = ("killed", "crashed")
+_SET_UPS_WHILE_RECENT = 30
 
 
 class FailsOnOriginal(Exception):
@@ -45,6 +49,7 @@ class Evidence:
     on_original: dict[tuple[RecordedProperty, bool, int, Draws | int], Answer] = field(
         default_factory=dict
     )
+    last_passed: dict[RecordedProperty, float] = field(default_factory=dict)  # on the original
 
 
 @dataclass
@@ -85,7 +90,11 @@ class Confirmer:
         self._job_for, self._settings = job_for, settings
         self._evidence, self._findings = evidence, findings
         self._whole: set[RecordedProperty] = set()  # these must run all their examples
-        self._hangs = Hangs(self._wait_alone, waits_for_all=waits_for_all)
+        unmutated = original.supply.unmutated
+        self._slow_set_up = (
+            unmutated.fixture_seconds if unmutated and unmutated.has_slow_fixtures else 0
+        )
+        self._hangs = Hangs(self._wait_alone, self._passes_alone, waits_for_all=waits_for_all)
 
     def run(self, properties: Sequence[RecordedProperty], *, in_order: bool = False) -> None:
         """Add their results to the findings. It raises FailsOnOriginal."""
@@ -128,6 +137,12 @@ class Confirmer:
 
     def _wait_alone(self, prop: RecordedProperty, patience: Patience) -> Answer:
         return self._unless_stopped(self._alone(prop, patience=patience))
+
+    def _passes_alone(self, prop: RecordedProperty, patience: Patience) -> Answer | None:
+        settings = Run(patience, first_kill=True, direct=self._settings.direct)
+        job = self._job(prop)._replace(shrink=False, odds=0)
+        answer = self._unless_stopped(self._mutant.run_one(prop, job, settings))
+        return None if answer.result.outcome in CATCHES else answer
 
     def _unless_stopped(self, answer: Answer) -> Answer:
         if answer.reply.stopped and answer.result.outcome in CATCHES:
@@ -195,11 +210,11 @@ class Confirmer:
             is_doubted = prop in doubted or answer.result.outcome == "timeout"
             if is_doubted or (example and (example.original is not None or self._settings.draw)):
                 wanted.append(answer)
-                # A waiting process grows old, so what the original did there earlier may not hold.
-                if self._key(answer) not in known or (is_doubted and self._original.forks):
+                if self._key(answer) not in known or (is_doubted and self._is_outdated(prop)):
                     jobs.append((prop, self._job_on_original(prop, example)))
         settings = Run(LONG, draw=self._settings.draw)
-        tried = {answer.prop: answer for answer in self._original.run(jobs, lambda: settings)}
+        may_share = not self._slow_set_up and not any(answer.reply.left_state for answer in wanted)
+        tried = {a.prop: a for a in self._run_original(jobs, settings, may_share=may_share)}
         for answer in wanted:
             original = tried.get(answer.prop) or known[self._key(answer)]
             if _fails(original) and not original.alone:
@@ -211,6 +226,26 @@ class Confirmer:
             else:
                 known[self._key(answer)] = original
                 self._findings.originals[answer.prop] = original.result
+                if answer.prop in tried:
+                    self._evidence.last_passed[answer.prop] = time.monotonic()
+
+    def _is_outdated(self, prop: RecordedProperty) -> bool:
+        """Whether to ask the original again, whose waiting process and servers grow old.
+
+        Where that takes a slow set-up, a recent pass does for a mutant with a new process.
+        """
+        age = time.monotonic() - self._evidence.last_passed.get(prop, 0)
+        is_recent = not self._mutant.swap and age < _SET_UPS_WHILE_RECENT * self._slow_set_up
+        return self._original.forks and not is_recent
+
+    def _run_original(self, jobs: Jobs, settings: Run, *, may_share: bool) -> list[Answer]:
+        """A pass in a fork that mutants have used is as good as any."""
+        if may_share and self._original.forks:
+            shared = self._original.swapped(Swap((), ()), {})
+            shared.shares_process = True
+            with suppress(CannotSwap, WriteStopped):
+                return list(shared.run(jobs, lambda: settings._replace(first_kill=True)))
+        return list(self._original.run(jobs, lambda: settings))
 
     def _fails_on_original(self, answer: Answer, original: Result) -> None:
         prop, result, findings = answer.prop, answer.result, self._findings

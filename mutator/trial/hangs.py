@@ -23,11 +23,16 @@ _NOT_WAITED_FOR = Result(
 
 class Hangs:
     def __init__(
-        self, run_alone: Callable[[RecordedProperty, Patience], Answer], *, waits_for_all: bool
+        self,
+        run_alone: Callable[[RecordedProperty, Patience], Answer],
+        passes: Callable[[RecordedProperty, Patience], Answer | None],
+        *,
+        waits_for_all: bool,
     ) -> None:
+        """`passes` also runs it alone, and gives None as soon as it catches the mutant."""
         self.patience = LONG  # for the next process
         self.only_after_others: dict[RecordedProperty, Result] = {}  # these end when run alone
-        self._run_alone, self._waits_for_all = run_alone, waits_for_all
+        self._run_alone, self._passes, self._waits_for_all = run_alone, passes, waits_for_all
 
     def meet(self, answer: Answer, tests: int) -> Answer:
         """What to make of a timeout for now. `tests` is how many the mutant has."""
@@ -61,11 +66,14 @@ class Hangs:
         """Until one of them catches the mutant, or all together have taken that long."""
         deadline = time.monotonic() + LONGEST.blocked_seconds
         for prop, answer in list(answers.items()):
-            if answer.result.outcome == "timeout" or answer.result == _NOT_WAITED_FOR:
-                patience = LONGEST if time.monotonic() < deadline else LONG
-                answers[prop] = self._run_alone(prop, patience)
-                if answers[prop].result.outcome in CATCHES:
+            if answer.result == _NOT_WAITED_FOR:
+                answers[prop] = answer = self._run_alone(prop, LONG)
+            if answer.result.outcome == "timeout" and not is_firm(answer):
+                if time.monotonic() > deadline or not (passed := self._passes(prop, LONGEST)):
                     return
+                answers[prop] = passed
+            elif is_firm(answer):
+                return
 
 
 def is_firm(answer: Answer) -> bool:

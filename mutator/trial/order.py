@@ -1,37 +1,68 @@
-"""Guesses which properties will catch a mutant, from the text alone, so that every run agrees."""
+"""Guesses which properties will catch a mutant soonest.
 
+It uses nothing that other mutants have shown, so that any number of workers find the same kill.
+"""
+
+import functools
 import re
+from collections import Counter
 from collections.abc import Sequence
 
-from mutator.mutation import Mutation
+from mutator.mutation import Edit, Mutation
 
 from .properties import RecordedProperty
-from .sites import Sites
+from .sites import ProbedFile, Sites
 
 _WORD = re.compile("[a-z]{2,}")
 _RARE = 10  # a word is, if at most one test in this many has it
+_SLOW_SECONDS = 0.1  # for a plain test
 
 
 def likeliest_first(
     properties: Sequence[RecordedProperty], mutation: Mutation, sites: Sites
 ) -> list[RecordedProperty]:
-    """Tests whose names share a rare word with the mutant, then one case of each test in turn."""
+    """Quick tests that run the code nearby come first.
+
+    Among them, those whose names share a rare word with the mutant, then a case of each in turn.
+    """
     edit = mutation.edits[0]
-    line = sites.files[edit.file].lines[edit.site.line - 1]
-    names = [prop.item.id.partition("::")[2].lower() for prop in properties]
+    file = sites.files[edit.file]
+    line, nearby = file.lines[edit.site.line - 1], _probes_nearby(file, edit)
+    names = [_name(prop.item.id) for prop in properties]
     scores = [0.0] * len(names)
     for word in sorted(set(_WORD.findall(f"{mutation.function} {line}".lower()))):
         having = [n for n, name in enumerate(names) if word in name]
         for n in having:
             scores[n] += 1 / len(having)
-    seen: dict[str, int] = {}
+    seen = Counter[str]()
 
-    def rank(n: int) -> tuple[int, float, bool]:
-        function = properties[n].item.id.partition("[")[0]
-        seen[function] = seen.get(function, 0) + 1
+    def rank(n: int) -> tuple[bool, bool, int, float, bool]:
+        prop = properties[n]
+        seen[function := prop.item.id.partition("[")[0]] += 1
         # A word that few tests have outweighs the turns.
         turn = 0 if scores[n] * len(names) >= _RARE else seen[function].bit_length()
-        return turn, -scores[n], properties[n].has_examples
+        is_slow = not prop.has_examples and prop.seconds > _SLOW_SECONDS
+        return is_slow, not prop.hits & nearby, turn, -scores[n], prop.has_examples
 
     by_score = sorted(range(len(names)), key=lambda n: -scores[n])
     return [properties[n] for n in sorted(by_score, key=rank)]
+
+
+@functools.cache
+def _name(test_id: str) -> str:
+    return test_id.partition("::")[2].lower()
+
+
+def _probes_nearby(file: ProbedFile, edit: Edit) -> int:
+    """Those of the function or class around the edit, or of the functions that use its constant."""
+    regions = list(file.regions_around(edit))
+    span = file.function_around(edit)
+    if not (span or regions):
+        return 0
+    start, end = (span.start, span.end) if span else (regions[-1].start, regions[-1].end)
+    inside = (region for region in file.regions if start <= region.start and region.end <= end)
+    probes = sum(1 << region.probe for region in inside)
+    if not span and (name := re.match(r"(\w+) *[:=]", file.lines[start[0] - 1])):
+        users = (each for each in file.functions if name[1] in " ".join(file.code_lines(each)))
+        probes |= sum(1 << each.probe for each in users)
+    return probes

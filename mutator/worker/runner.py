@@ -143,7 +143,7 @@ class Runner:
         )
         test = partial(self._items.run, item, following, manner)
         if is_direct := run.direct and self._is_direct[task.item]:
-            test = partial(self._direct.run, item)
+            test = partial(self._direct.run, item, stops_early=run.first_kill)
         parameters = (
             getattr(item, "callspec", None) if run.swap and (run.first_kill or run.stays) else None
         )

@@ -253,6 +253,19 @@ def test_the_odds_of_a_kill_are_its_share_of_fresh_examples(ran):
     assert 0.25 < odds["caught"] / odds["tried"] < 0.5  # a < b, and equal pairs are favoured
 
 
+def test_the_odds_of_a_generated_mutant_end_once_they_are_known_well_enough(project):
+    tests = """
+        import lib
+        from mutator.check import for_all, gen
+        @for_all(n=gen.integers(0, 10**6))
+        def test_parity(n): assert lib.is_odd(n) == n % 2
+    """
+    project.write({"lib.py": "def is_odd(n):\n    return n % 2\n", "test_lib.py": tests})
+    cells = project.run("--odds", "--jobs", 1).matrix["cells"]
+    odds = [cell["odds"] for cell in cells]
+    assert odds and all(20 <= each["caught"] <= each["tried"] < 500 for each in odds)
+
+
 def test_explain_goes_back_to_one_survivor_and_saves_what_it_finds(lesson):
     before = lesson.run("--only", "named", "--format", "markdown", out="plain")
     after = lesson.mutator("explain", "argument", "--out", "plain", out="plain")

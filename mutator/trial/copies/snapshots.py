@@ -118,7 +118,8 @@ def _put_folder(
         os.chmod(path, 0o700)
         status = None
     before = present.children if present else {}
-    for name in {*wanted.children, *(before if present else os.listdir(path))}:
+    names = {*wanted.children, *(before if present else os.listdir(path))}
+    for name in [n for n in names if not present or wanted.children.get(n) is not before.get(n)]:
         child, entry = os.path.join(path, name), wanted.children.get(name)
         if entry is None and name == "__pycache__" and not os.path.islink(child):
             entry = Entry("folder")

@@ -73,9 +73,11 @@ class Sources:
             code = with_filename(compiled.code[self.probes], path)
         elif self.probes == "functions":
             with open_code(path) as file:
-                tree = ast.parse(file.read(), path)  # with its warnings, as Python would
-            probe_functions(tree, compiled.function_numbers)
-            code = compile(tree, path, "exec", dont_inherit=True)
+                source: bytes | ast.Module = file.read()
+            if compiled.function_numbers:  # a tree takes long to build, for a large table
+                # It is parsed with its warnings, as Python would.
+                source = probe_functions(ast.parse(source, path), compiled.function_numbers)
+            code = compile(source, path, "exec", dont_inherit=True)
         else:  # a test has rewritten it, so its regions are unknown
             return None
         self.served.add(name)

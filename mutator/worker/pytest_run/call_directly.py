@@ -69,7 +69,7 @@ class Direct:
             mark.name in _ACTIVE_MARKS for mark in item.own_markers
         )
 
-    def run(self, item: Any) -> Report:
+    def run(self, item: Any, *, stops_early: bool) -> Report:
         call = self._calls[item.parent, item.originalname]
         assert call is not None
         logs: AbstractContextManager[object] = nullcontext()
@@ -81,7 +81,7 @@ class Direct:
             self._capture.resume_global_capture()
         try:
             with catch_warnings_for_item(item.config, _NOBODY, "runtest", None), logs:
-                report = call(item)
+                report = run_case(item, stops_early=stops_early) if call is run_case else call(item)
         except BaseException as error:
             report = Report((error,))
         finally:

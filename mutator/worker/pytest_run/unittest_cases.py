@@ -23,8 +23,10 @@ def is_ordinary(item: Any) -> bool:
     return _inherits(item.cls, "run", "__call__") and not any(marked)
 
 
-def run_case(item: Any) -> Report:
+def run_case(item: Any, *, stops_early: bool = False) -> Report:
+    """With `stops_early`, no subtest runs after one that fails."""
     result = _Result()
+    result.failfast = stops_early
     try:
         item.instance(result=result)
         if item.cls._class_cleanups:
