@@ -224,6 +224,7 @@ class Attempt:
         try:
             collected = program.collect()
         except NotCollected:  # which then fails every test
+            tried.depends_on_all = True
             return []
         errors = {} if program.stopped else program.supply.new_collection_errors()
         if errors and collected.broke_import:

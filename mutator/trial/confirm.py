@@ -66,6 +66,7 @@ class Findings:
     # Catches that did not repeat alone.
     unrepeated: dict[RecordedProperty, Result] = field(default_factory=dict)
     depends_on_others: bool = False  # a result may rest on other tests than its own
+    depends_on_test_files: bool = False  # or on any line of theirs, since it broke collection
     depends_on_all: bool = False  # or on code that no probe has seen
 
     @property
@@ -193,7 +194,7 @@ class Confirmer:
         findings, prop, reply = self._findings, answer.prop, answer.reply
         findings.results[prop], findings.entered[prop] = reply.result, reply.hits
         findings.depends_on_others |= reply.found_state
-        findings.depends_on_all |= not answer.collected
+        findings.depends_on_test_files |= not answer.collected
         findings.left_state |= reply.left_state
         if isinstance(reply.details, Checked):
             if reply.details.original:

@@ -163,7 +163,9 @@ class Judge:
 
     def _add(self, judgement: Judgement, mutation: Mutation, tried: Tried) -> None:
         self.cells_run += len(tried.results)
-        others = {} if _has_catching_cell(tried) else dict(tried.other_catches)
+        others = (
+            {} if judgement.is_caught or _has_catching_cell(tried) else dict(tried.other_catches)
+        )
         for prop, result in tried.results.items():
             if prop.index is None or prop.unusable:
                 if result.outcome in CATCHES and prop.unusable in (None, "skipped"):
@@ -181,6 +183,7 @@ class Judge:
         judgement.stopped = sorted(tried.stopped)
         judgement.left_state |= tried.left_state
         judgement.is_checked = tried.is_plain
+        judgement.depends_on_test_files |= tried.depends_on_test_files
         judgement.depends_on_others = tried.depends_on_others
         judgement.depends_on_all = tried.depends_on_all or bool(others)
 

@@ -377,6 +377,23 @@ def test_an_outside_file_counts_whoever_reads_it(project, reads, mutant):
     assert project.write({"../n": "-1"}).run_named().mutant("signed")["status"] == "killed"
 
 
+def test_a_mutant_that_breaks_collection_follows_its_test_file_and_no_other_function(project):
+    library = "def cases():\n    return [1]\ndef other():\n    return 1\n"
+    tests = """
+        import pytest, lib
+        @pytest.mark.parametrize("n", lib.cases())
+        def test_case(n): pass
+    """
+    other = "import lib\ndef test_other(): lib.other()\ndef test_nothing(): pass"
+    project.write({"lib.py": library, "test_a.py": tests, "test_b.py": other})
+    shop = Shop(project.name_mutants("lib.py", none=("[1]", "None")))
+    assert shop.run().outcomes("none")["test_case[1]"] == "crashed"
+    shop.edit("lib.py", "return 1", "return 2")
+    assert cells_run(shop.rerun()) == 1
+    shop.edit("test_a.py", "lib.cases()", "lib.cases() or [1]")
+    assert shop.rerun().mutant("none")["status"] == "survived"
+
+
 def test_a_class_body_that_changes_what_other_tests_see_counts(shop):
     shop.append(
         "test_shop.py", "\nclass TestNothing:\n    helper.N = 1\n    def test_it(self): pass\n"

@@ -39,6 +39,7 @@ class Judgement:
     strayed: int = 0  # the top-level functions that ran only because of the mutant, as bits
     depends_on_all: bool = False  # any edit at all could change it
     depends_on_others: bool = False  # one of its cells may rest on the others
+    depends_on_test_files: bool = False  # on any line of them, since it breaks their collection
     left_state: bool = False  # so it could fail a later test that never runs its code
     is_checked: bool = False  # plain pytest has had its say
 
@@ -68,6 +69,7 @@ class _Basis(Struct):
     properties: list[tuple[str, str]]  # each id, with a digest of all that it ran
     functions: dict[str, str]  # a digest for each top-level one
     outlines: dict[str, _Outline]  # of the files that can change while the context stays
+    test_files: str  # a digest of them all
 
 
 class _Row(Struct):
@@ -83,6 +85,7 @@ class _Row(Struct):
     strayed: list[str]
     depends_on_all: bool
     depends_on_others: bool
+    depends_on_test_files: bool
     left_state: bool
     is_checked: bool
 
@@ -126,6 +129,7 @@ class Cache:
             self._functions,
             {name: _outline(file.text) for name, file in sites.files.items()}
             | {name: _outline(inputs.python[name]) for name in self._test_files},
+            digest({name: inputs.tree[name] for name in self._test_files}),
         )
         self._basis_name = digest(self._basis)
         self._earlier: dict[str, tuple[_Basis, dict[int, int]] | None] = {}
@@ -149,6 +153,8 @@ class Cache:
         ) == len(self._basis.properties)
         # The whole row goes: its properties shared a process, and so what one of them memoised.
         if any(basis.functions[name] != self._functions.get(name) for name in row.strayed):
+            return Judgement()
+        if row.depends_on_test_files and basis.test_files != self._basis.test_files:
             return Judgement()
         wanted = {prop.index for prop in contenders}
         if not row.depends_on_all:
@@ -177,6 +183,7 @@ class Cache:
             strayed=sum(1 << self._numbers[name] for name in row.strayed),
             depends_on_all=row.depends_on_all,
             depends_on_others=row.depends_on_others,
+            depends_on_test_files=row.depends_on_test_files,
             left_state=row.left_state,
             is_checked=row.is_checked and is_unedited,
         )
@@ -202,6 +209,7 @@ class Cache:
             [self._names[number] for number in probes_in(judged.strayed)],
             judged.depends_on_all,
             judged.depends_on_others,
+            judged.depends_on_test_files,
             judged.left_state,
             judged.is_checked,
         )
