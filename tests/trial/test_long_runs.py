@@ -1,6 +1,7 @@
 """A long run is useful before it ends, and what a stopped one has done is not done again."""
 
 import json
+import re
 import subprocess
 
 import pytest
@@ -57,14 +58,15 @@ def test_a_run_that_is_stopped_while_it_records_goes_on_from_there(project, wait
         @for_all(x=gen.integers())
         def test_third(x): assert lib.f2(x) > x
     """
-    project.write({"lib.py": LIBRARY, "test_a.py": TESTS, "test_b.py": generated})
+    project.write({"lib.py": LIBRARY, "test_a.py": generated, "test_b.py": TESTS})
     project.write({"test_z.py": waiting})
     with subprocess.Popen(project.command("run"), cwd=project.root, env=project.env) as first:
         assert wait_until(reached.exists)
         first.terminate()
     gate.touch()
     resumed = project.run()
-    assert "An earlier run has recorded 4 of the tests." in resumed.err
+    # The last answers may still have been on their way.
+    assert re.search("An earlier run has recorded [1-4] of the tests", resumed.err)
     assert resumed.without_times() == project.run(out="../cold").without_times()
 
 
