@@ -136,7 +136,8 @@ class Judge:
         attempt = Attempt(programs, self._trial.evidence, mutation, first_kill=self.first_kill)
         try:
             tried = attempt.settle(missing, plain=plain)
-            if len(missing) < len(contenders) and (tried.depends_on_all or tried.depends_on_others):
+            is_entangled = tried.depends_on_others or tried.depends_on_test_files
+            if len(missing) < len(contenders) and (tried.depends_on_all or is_entangled):
                 # The cached cells could depend on these, or these on them.
                 judgement = Judgement()
                 tried = tried if tried.is_plain else attempt.settle(contenders)

@@ -76,7 +76,8 @@ class Judging:
         final, plain, fast = self.final, list[Mutation](), list[Mutation]()
         for mutation in shuffled(mutations, self._trial.plan.seed):
             status = self.statuses.judged.get(mutation.id)
-            if status and not status.is_caught:
+            # A kill that proved flaky has kept the other properties from running.
+            if status and not (status.is_caught or status.has_flaky_cell):
                 final.adopt(mutation, status)
             elif function_of(self._trial, mutation) in self._misjudged:
                 plain.append(mutation)

@@ -117,7 +117,9 @@ class Programs:
         site = self.sites.site(mutation)
         functions = self._functions_to_swap(mutation, site)
         supply.collect()
-        used = supply.used if isinstance(supply, WarmSupply) else 0
+        used = 0
+        if isinstance(supply, WarmSupply):  # a fixture may call, unseen, a closure made at import
+            used = supply.used | self.sites.functions_hit(self.unmutated.collected.hits)
         if not functions or any(span and used >> span.number & 1 for span in site.functions):
             raise CannotSwap
         return Program(supply).swapped(Swap(mutation.edits, functions), self._edited(mutation))

@@ -98,7 +98,8 @@ class Recorder:
         keeper = keep_nothing if program.is_plain else self._keeper
         with keeper("in order", program.launcher, unmutated) as (known, keep):
             answers = self._answers(program, tests, known, keep)
-            if known and any(a.result.outcome not in ("passed", "skipped") for a in answers):
+            outcomes = {answer.result.outcome for answer in answers if answer.prop not in known}
+            if known and outcomes - {"passed", "skipped"}:
                 answers = self._answers(program, tests, {}, keep)  # it may need those left out
         left_by_earlier = 0
         for answer in answers:

@@ -3,6 +3,7 @@
 import atexit
 import gc
 import os
+import signal
 import stat
 import sys
 import warnings
@@ -87,6 +88,8 @@ class Forks:
         return 0, connection.Connection(received)
 
     def reap(self, pid: int) -> int:
+        if pid not in self._children:  # it was killed while it waited, and a later fork reaped it
+            return -signal.SIGKILL
         self._children.remove(pid)
         return os.waitstatus_to_exitcode(_os.waitpid(pid, 0)[1])
 

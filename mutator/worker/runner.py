@@ -192,7 +192,12 @@ class Runner:
         wanted = not found or may_restart or run.stays or isinstance(task.job, Record)
         is_routine = reply.result.outcome == "passed" and not (reply.last or task.recording)
         is_routine &= run.watched_singly <= number < len(run.tasks) - 1
-        if wanted and is_routine and self._unwatched + 1 < state.tests_per_look:
+        if (
+            wanted
+            and is_routine
+            and self._unwatched + 1 < state.tests_per_look
+            and state.looks_the_same()
+        ):
             self._unwatched += 1
             return reply._replace(left_state=filled, found_state=found, is_unwatched=True)
         changed = (

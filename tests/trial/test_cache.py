@@ -394,6 +394,50 @@ def test_a_mutant_that_breaks_collection_follows_its_test_file_and_no_other_func
     assert shop.rerun().mutant("none")["status"] == "survived"
 
 
+# The files, a mutant of lib.py, and then an edit that changes what becomes of it.
+FAR_REACHING_EDITS = {
+    "a constant that another module looks up": (
+        {
+            "codes.py": "GONE = 410\ndef gone():\n    return GONE\n",
+            "lib.py": "from codes import GONE\ndef good(name):\n    return globals()[name] < 300\n",
+            "test_lib.py": "import lib\ndef test_good(): assert not lib.good('GO' + 'NE')",
+        },
+        ("globals()[name] < 300", "globals()[name] <= 300"),
+        ("codes.py", "410", "300"),
+    ),
+    "a new constant that is worked out from the mutant": (
+        {
+            "lib.py": "SIZES = {'s': 1}\ndef size(k):\n    return SIZES[k]\n",
+            "test_lib.py": "import lib\ndef test_size(): assert lib.size('s')",
+        },
+        ("{'s': 1}", "{}"),
+        ("lib.py", "def size", "USUAL = SIZES['s']\ndef usual():\n    return USUAL\ndef size"),
+    ),
+    "a new test that breaks the collection of its file": (
+        {
+            "lib.py": "def table():\n    return {'b': 2}\nTABLE = table()\n",
+            "test_lib.py": "import pytest, lib\ndef test_old(): pass\n",
+        },
+        ("{'b': 2}", "{}"),
+        (
+            "test_lib.py",
+            "def test_old",
+            "@pytest.mark.parametrize('n', [lib.TABLE['b']])\ndef test_new(n): pass\ndef test_old",
+        ),
+    ),
+}
+
+
+@pytest.mark.parametrize(
+    ("files", "mutant", "edit"), FAR_REACHING_EDITS.values(), ids=FAR_REACHING_EDITS
+)
+def test_an_edit_reaches_cells_whose_code_does_not_name_it(project, files, mutant, edit):
+    shop = Shop(project.write(files).name_mutants("lib.py", m=mutant))
+    before = shop.run().mutant("m")["status"]
+    shop.edit(*edit)
+    assert shop.rerun().mutant("m")["status"] != before
+
+
 def test_a_class_body_that_changes_what_other_tests_see_counts(shop):
     shop.append(
         "test_shop.py", "\nclass TestNothing:\n    helper.N = 1\n    def test_it(self): pass\n"

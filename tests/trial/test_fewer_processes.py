@@ -1,5 +1,7 @@
 """The shortcuts that spare processes and pytest's protocol give the cells of a run without any."""
 
+import textwrap
+
 import pytest
 
 LIBRARY = """
@@ -112,3 +114,78 @@ def test_tests_that_share_a_look_at_the_state_keep_their_own_cells(project):
         "test_second": "passed",
         "test_third": "killed",
     }
+
+
+def test_a_variable_that_one_test_sets_and_a_later_one_resets_hides_no_catch(project):
+    library = """
+        TABLE = [[n] for n in range(20_000)]
+        MODE = None
+        def mode():
+            return MODE or "fast"
+    """
+    tests = """
+        import lib
+        def test_sets(): lib.MODE = "fast"; lib.mode()
+        def test_reads(): assert lib.mode() == "fast"
+        def test_resets(): lib.mode(); lib.MODE = None
+    """
+    project.write({"lib.py": library, "test_lib.py": tests})
+    ran = project.name_mutants("lib.py", slow=('"fast"', '"slow"')).run_named()
+    assert ran.outcomes("slow")["test_reads"] == "killed"
+
+
+# In each, `test_held` gets its answer from code that was under way before any mutant came.
+HELD_CODE = {
+    "a closure that a slow fixture has called": """
+        @pytest.fixture(scope="session")
+        def value():
+            time.sleep(0.2)
+            return lib.double(4)
+        def test_held(value): assert value == 8
+        def test_direct(): assert lib.double(5) == 10
+    """,
+    "a loop in a thread": """
+        jobs, results = queue.Queue(), queue.Queue()
+        threading.Thread(target=lib.serve, args=(jobs, results), daemon=True).start()
+        def test_held():
+            jobs.put(4)
+            assert results.get() == 8
+    """,
+}
+
+
+@pytest.mark.parametrize(
+    ("tests", "mutant"), zip(HELD_CODE.values(), ["closure", "loop"], strict=True), ids=HELD_CODE
+)
+def test_code_that_is_held_elsewhere_meets_the_mutant(project, tests, mutant):
+    library = """
+        def doubled(function):
+            return lambda n: function(n) * 2
+        double = doubled(int)
+        def serve(jobs, results):
+            while job := jobs.get():
+                results.put(job + job)
+    """
+    imports = "import queue, threading, time, pytest, lib\n"
+    project.write({"lib.py": library, "test_lib.py": imports + textwrap.dedent(tests)})
+    project.name_mutants("lib.py", closure=("function(n) * 2", "0"), loop=("job + job", "0"))
+    ran = project.run_named("--mutant", mutant)
+    assert ran.outcomes(mutant)["test_held"] == "killed"
+    assert "without shortcuts" not in ran.err
+
+
+def test_a_skipped_subtest_does_not_end_the_search_for_a_first_kill(project):
+    tests = """
+        import unittest, lib
+        class TestParse(unittest.TestCase):
+            def test_parse(self):
+                for text in (None, "1"):
+                    with self.subTest(text):
+                        if text is None:
+                            self.skipTest("no text")
+                        self.assertEqual(lib.parse(text), 1)
+    """
+    project.write({"lib.py": LIBRARY, "test_lib.py": tests})
+    ran = project.name_mutants("lib.py", zero=("text.strip()", "''")).run_named("--first-kill")
+    assert ran.mutant("zero")["status"] == "killed"
+    assert "without shortcuts" not in ran.err

@@ -48,6 +48,10 @@ class Judgement:
         return bool(self.caught_by) or any(c.outcome in CATCHES for c in self.cells.values())
 
     @property
+    def has_flaky_cell(self) -> bool:
+        return any(cell.outcome == "flaky" for cell in self.cells.values())
+
+    @property
     def is_missed(self) -> bool:
         return not self.is_caught and self.broke_import is None
 
@@ -95,11 +99,13 @@ class Cache:
         self, store: Store, inputs: Inputs, watched: Watched, sites: Sites, unmutated: UnmutatedRun
     ) -> None:
         self._store, self._inputs, self._sites = store, inputs, sites
+        self._unmutated = unmutated
         self._names: dict[int, str] = {}
         self._test_files = inputs.test_files(unmutated.collected.items)
         others = inputs.code_beside_sources(watched)
         sources = {name: file.text for name, file in sites.files.items()}
-        self._definitions = definitions = Definitions(sources, others.values())
+        self._definitions = definitions = Definitions(sources, others)
+        self._derived = definitions.named_in(definitions.derived)
         self._named_in = functools.cache(definitions.named_in)
         self._named_by_file = {
             name: definitions.named_in(words_of(text)) for name, text in others.items()
@@ -233,7 +239,11 @@ class Cache:
             named = self._definitions.named_in(words_of(f"{place[0]} {edit.text}"))
             old = file.text[edit.start : edit.end]
             edits.append((edit.file, old, edit.text, place, within, named))
-        return digest(edits, [self._basis.properties[prop.index or 0] for prop in depended_on])
+        # It may make the import fail on one of those.
+        derived = self._unmutated.runs_at_import(self._sites.site(mutation)) and self._derived
+        return digest(
+            edits, derived, [self._basis.properties[prop.index or 0] for prop in depended_on]
+        )
 
     def _compare(self, name: str) -> tuple[_Basis, dict[int, int]] | None:
         """An earlier basis, and today's index for each of its properties that is unchanged."""

@@ -15,7 +15,15 @@ from mutator.digests import digest
 from mutator.wire.probes import Function, has_docstring, top_level_functions
 
 _READ_DOCSTRINGS = ("__doc__", "getdoc", "docopt", "doctest", "ply")
-_READ_ANY_GLOBAL = {"eval", "exec", "globals", "locals", "modules", "vars"}
+_READS_ANY_GLOBAL = re.compile(r"\b(?:eval|exec|globals|locals|vars)\(|\bmodules\b")
+_PASSES_NAMES_ON = re.compile(
+    r"^[ \t]*from \S+ import (?:\([^)]*\)|.*)|^__all__ *\+?= *[\[(][^\])]*", re.MULTILINE
+)
+# A name that is passed on, renamed or in a string, as the name of a module may be.
+_USED_AS_VALUE = re.compile(
+    r"""[(,=\[]\s*(?:\w+\.)*(\w+)(?=\s*[,)\]\n])|\b(\w+)(?= as |\.__dict__)"""
+    r"""|["'](?:\w+\.)*(\w+)(?=["':])"""
+)
 _PURE_CALL = re.compile(r"re\.compile|bytes|dict|float|frozenset|int|len|list|range|set|tuple")
 
 
@@ -24,16 +32,26 @@ def words_of(text: str) -> set[str]:
 
 
 class Definitions:
-    def __init__(self, sources: Mapping[str, str], others: Iterable[str]) -> None:
-        """`others` is the text of the rest of the code that runs: tests and their helpers."""
+    def __init__(self, sources: Mapping[str, str], others: Mapping[str, str]) -> None:
+        """`others` is the rest of the code that runs: tests and their helpers."""
         self.skeletons: dict[str, str] = {}  # a digest of all the rest of each source
         self.named_at_import: set[str] = set()  # by those
+        self.derived: set[str] = set()  # their values are worked out at import from other names
         self._digests: dict[str, list[str]] = defaultdict(list)
         self._named_by: dict[str, set[str]] = defaultdict(set)
         self._docstrings: dict[str, list[ast.Constant]] = {}
-        texts = [*sources.values(), *others]
-        self._mentions = Counter(word for text in texts for word in re.findall(r"\w+", text))
-        self._code = "\n".join(texts)
+        texts = {**sources, **others}
+        code = "\n".join(texts.values())
+        self._mentions = Counter(re.findall(r"\w+", _PASSES_NAMES_ON.sub("", code)))
+        # What an import gives to a module that is searched can be found there too.
+        self._findable = set[str]()
+        as_values = {name for match in _USED_AS_VALUE.finditer(code) for name in match.groups()}
+        for name, text in texts.items():
+            path = PurePosixPath(name)
+            module = path.parent.name if path.stem == "__init__" else path.stem
+            if _READS_ANY_GLOBAL.search(text) or module in as_values:
+                imports = " ".join(_PASSES_NAMES_ON.findall(text))
+                self._findable |= {name, *words_of(imports), *"*" * ("*" in imports)}
         for name, text in sources.items():
             self._split(name, text)
 
@@ -70,6 +88,8 @@ class Definitions:
             for statement, name in named.items():
                 self._digests[name].append(digest(file, ast.dump(statement)))
                 self._named_by[name] |= _names_used(statement)
+                if _has_derived_value(statement):
+                    self.derived.add(name)
         self.skeletons[file] = digest(ast.dump(tree))
         self.named_at_import |= _names_used(tree)
 
@@ -80,15 +100,8 @@ class Definitions:
         constants = {s: name for s in tree.body if (name := _constant(s)) and stores[name] == 1}
         # A value that no code names is there for a framework to find, and so may the others be.
         is_searched = any(self._mentions[name] < 2 for name in constants.values())
-        is_searched |= not _READ_ANY_GLOBAL.isdisjoint(map(_name, nodes))
-        return {} if not constants or is_searched or self._is_passed_around(file) else constants
-
-    def _is_passed_around(self, file: str) -> bool:
-        """Whether code uses the module itself as a value, or has its name in a string."""
-        path = PurePosixPath(file)
-        name = re.escape(path.parent.name if path.stem == "__init__" else path.stem)
-        as_value = rf"[(,=\[]\s*(?:\w+\.)*{name}\s*[,)\]\n]|\b{name}(?: as |\.__dict__)"
-        return bool(re.search(rf"""{as_value}|["'](?:\w+\.)*{name}["':]""", self._code))
+        is_searched |= not self._findable.isdisjoint((file, "*", *constants.values()))
+        return {} if is_searched else constants
 
 
 def _take_docstrings(tree: ast.Module) -> Iterator[ast.Constant]:
@@ -108,6 +121,14 @@ def _plain_function(statement: ast.stmt) -> str | None:
     if isinstance(statement, Function) and not statement.decorator_list and _is_pure(statement):
         return None if statement.name.endswith("__") else statement.name
     return None
+
+
+def _has_derived_value(statement: ast.stmt) -> bool:
+    """Whether its value, or a default of its parameters, uses a name."""
+    values = [getattr(statement, "value", None)]
+    if isinstance(statement, Function):
+        values = [*statement.args.defaults, *statement.args.kw_defaults]
+    return any(_names_used(value) for value in values if value)
 
 
 def _is_pure(statement: ast.stmt) -> bool:

@@ -17,7 +17,7 @@ from mutator.output import Store
 from mutator.trial.processes.batches import Answer
 from mutator.trial.processes.launcher import Launcher
 from mutator.trial.properties import RecordedProperty, UnmutatedRun
-from mutator.wire.messages import RECORDING_PREFIX, Recorded, Reply, Result, Usage
+from mutator.wire.messages import RECORDING_PREFIX, Outcome, Recorded, Reply, Result, Usage
 
 from .fingerprints import Inputs, Watched
 from .reads import Reads
@@ -27,6 +27,8 @@ _SECONDS_BETWEEN_SAVES = 2
 
 class _Kept(Struct):
     position: int
+    outcome: Outcome
+    failure: str
     recorded: Recorded | None
     examples: bytes  # the file of its recording
     hits: str  # in hexadecimal
@@ -109,14 +111,17 @@ class KeptAnswers:
 
 def _kept(answer: Answer, scratch: Path) -> _Kept | None:
     reply, position = answer.reply, answer.prop.position or 0
-    if reply.result.outcome != "passed" or answer.shared or reply.stopped or not reply.usage:
+    has_died = reply.details is None or reply.result.outcome == "timeout"
+    if has_died or answer.shared or reply.stopped or not reply.usage:
         return None
     recorded = reply.details if isinstance(reply.details, Recorded) else None
     examples = _file(scratch, position).read_bytes() if recorded and recorded.digest else b""
     if bytes(scratch) in examples:  # the next run's copy will be elsewhere
         return None
     hits, state = f"{reply.hits:x}", (reply.left_state, reply.found_state)
-    return _Kept(position, recorded, examples, hits, reply.usage, *state, answer.alone)
+    return _Kept(
+        position, *reply.result[:2], recorded, examples, hits, reply.usage, *state, answer.alone
+    )
 
 
 def _restored(part: _Part, unmutated: UnmutatedRun, scratch: Path) -> Known:
@@ -132,7 +137,7 @@ def _restored(part: _Part, unmutated: UnmutatedRun, scratch: Path) -> Known:
             files=moved(usage.files), modules=moved(usage.modules), folders=moved(usage.folders)
         )
         hits, state = int(kept.hits, 16), (kept.left_state, kept.found_state)
-        reply = Reply(Result("passed"), kept.recorded, hits, usage, *state)
+        reply = Reply(Result(kept.outcome, kept.failure), kept.recorded, hits, usage, *state)
         known[prop] = Answer(prop, reply, kept.alone)
     return known
 

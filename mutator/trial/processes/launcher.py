@@ -62,6 +62,10 @@ class Parent(NamedTuple):
     process: Process
     files: Files
 
+    @property
+    def is_alive(self) -> bool:
+        return not (self.process.ended or self.process.connection.poll())
+
 
 class Launcher:
     def __init__(
@@ -268,7 +272,7 @@ class Launcher:
         """A waiting process that is as good as a new interpreter which has imported pytest."""
         is_same = self._started_with == self.outside.setting and extent == self.outside.extent
         parent = self._imported if is_same and self._has_only_pytest else None
-        is_alive = parent and not (parent.process.ended or parent.process.connection.poll())
+        is_alive = parent and parent.is_alive
         return parent if is_alive and start == "plain" and not self._is_reference else None
 
     def _origin(self) -> Parent | None:
@@ -277,7 +281,7 @@ class Launcher:
             self.reset()
         for name in ("_configured", "_imported"):
             parent: Parent | None = getattr(self, name)
-            if parent and (parent.process.ended or parent.process.connection.poll()):
+            if parent and not parent.is_alive:
                 self.release(parent)  # it has been killed, perhaps for memory
                 setattr(self, name, None)
         if not self._configured:

@@ -48,7 +48,7 @@ class Supply:
 
     @property
     def has_used_fork(self) -> bool:
-        return self._used is not None and not self._used.process.ended
+        return self._used is not None and self._used.is_alive
 
     @property
     def fixture_seconds(self) -> float:
@@ -75,6 +75,9 @@ class Supply:
 
     def take(self, swapped: Mapping[str, bytes], *, used: bool = False) -> Process:
         """A process that finds these files on disk. Unless `used`, it has run no test."""
+        if self._used and not self._used.is_alive:  # it has been killed, perhaps for memory
+            self.launcher.release(self._used, is_mutated=True)
+            self._used = None
         if used and self._used:
             kept, self._used = self._used, None
             return self.launcher.resume(kept, swapped)

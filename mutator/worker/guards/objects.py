@@ -61,6 +61,7 @@ class Snapshot(NamedTuple):
     references: list[object]
     names: list[object]  # in the namespaces of modules and classes
     values: list[object]  # of those names
+    globals: list[object]  # the values in modules again, for a quicker look
     measures: list[object]  # the state of C objects
     cache_sizes: list[int]
 
@@ -76,6 +77,7 @@ class Objects:
         self._seen: dict[int, object] = {id(_GLOBAL_RANDOM): _GLOBAL_RANDOM}
         self._seen_beside: dict[int, object] = {}
         self._namespaces: list[Any] = []
+        self._modules: list[dict[str, object]] = []
         self._dicts: list[dict[object, object]] = []
         self._containers: list[object] = []
         self._measures: list[Callable[[], object]] = []
@@ -98,6 +100,7 @@ class Objects:
 
     def add_modules(self, modules: Iterable[ModuleType]) -> None:
         namespaces = [vars(module) for module in modules if id(vars(module)) not in self._seen]
+        self._modules += namespaces
         self._seen.update((id(namespace), namespace) for namespace in namespaces)
         self.add([part for namespace in namespaces for part in self._watch_namespace(namespace)])
 
@@ -116,23 +119,30 @@ class Objects:
 
     def snapshot(self) -> Snapshot:
         if not self.is_watched:
-            return Snapshot([], [], [], [], [])
+            return Snapshot([], [], [], [], [], [])
         references = gc.get_referents(*self._containers)
         references += chain.from_iterable(map(dict.keys, self._dicts))
         return Snapshot(
             references,
             list(chain.from_iterable(self._namespaces)),
             list(chain.from_iterable(map(dict.values, self._namespaces))),
+            self._globals(),
             [measure() for measure in self._measures],
             [cache.cache_info().currsize for cache, _ in self._caches],
         )
 
     def differ(self, before: Snapshot, now: Snapshot) -> bool:
         """Whether what can be seen of the objects differs."""
-        if now[3:] != before[3:] or not _are_same(now.references, before.references):
+        if now[4:] != before[4:] or not _are_same(now.references, before.references):
             return True
         is_same = _are_same(now.values, before.values) and _are_same(now.names, before.names)
         return not (is_same or _are_same(*map(_without_bookkeeping, (now, before))))
+
+    def has_same_globals(self, before: Snapshot) -> bool:
+        return _are_same(self._globals(), before.globals)
+
+    def _globals(self) -> list[object]:
+        return list(chain.from_iterable(map(dict.values, self._modules)))
 
     def add_new(self, before: Snapshot, now: Snapshot) -> bool:
         """Watch the objects that have appeared between two snapshots, and say if any have."""

@@ -59,6 +59,11 @@ class SharedState:
         """A look at a large state takes many times as long as a test."""
         return 1 + self._objects.size // _REFERENCES_PER_TEST if self.is_complete else 1
 
+    def looks_the_same(self) -> bool:
+        """A quick look at the modules' own variables, the files and the settings."""
+        now = self._mark(self._start.objects)
+        return now[1:] == self._start[1:] and self._objects.has_same_globals(now.objects)
+
     def begin(self) -> None:
         """Take the settings and files as they are now for the start. Objects have not changed."""
         self._start = self._mark(self._start.objects)

@@ -7,11 +7,20 @@ import __future__
 
 import ast
 import gc
+import sys
+import traceback
 import warnings
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from types import AsyncGeneratorType, CodeType, CoroutineType, FunctionType, GeneratorType
+from types import (
+    AsyncGeneratorType,
+    CodeType,
+    CoroutineType,
+    FrameType,
+    FunctionType,
+    GeneratorType,
+)
 
 from mutator.mutation import apply_edits
 from mutator.wire.messages import FunctionLines
@@ -31,6 +40,7 @@ class LiveFunctions:
         self._swapped: list[tuple[FunctionType, CodeType, CodeType]] = []  # with old and new code
         self.imported = frozenset(sources.served)
         names = {path: name for name, path in sources.paths.items()}
+        greenlet = getattr(sys.modules.get("greenlet"), "greenlet", None)
         gc.unfreeze()
         for candidate in gc.get_objects():
             kind = type(candidate)
@@ -38,6 +48,8 @@ class LiveFunctions:
                 self._by_file[names[candidate.__code__.co_filename]].append(candidate)
             elif type(kind) is type and kind in _CODE_HOLDERS:
                 self._held.add(id(getattr(candidate, _CODE_HOLDERS[kind])))
+            elif greenlet and issubclass(kind, greenlet):
+                self._held.update(_running(filter(None, [candidate.gr_frame])))
 
     @property
     def can_undo(self) -> bool:
@@ -79,7 +91,8 @@ class LiveFunctions:
             and f"{function.__code__.co_qualname}.".startswith(f"{lines.name}.")
         ]
         old = next((f.__code__ for f in live if f.__code__.co_qualname == lines.name), None)
-        if old is None or any(id(code) in self._held for code in nested_code(old)):
+        held = self._held.union(_running(sys._current_frames().values()))
+        if old is None or any(id(code) in held for code in nested_code(old)):
             return False
         try:
             with warnings.catch_warnings(action="error"):
@@ -112,6 +125,11 @@ class LiveFunctions:
         probe_functions(tree, compiled.function_numbers)
         future = old.co_flags & __future__.annotations.compiler_flag
         return _find(compile(tree, old.co_filename, "exec", future, dont_inherit=True), name)
+
+
+def _running(frames: Iterable[FrameType]) -> Iterator[int]:
+    """The id of the code of these frames and of their callers, which a swap would not reach."""
+    return (id(frame.f_code) for top in frames for frame, _ in traceback.walk_stack(top))
 
 
 def _counterpart(code: CodeType, old: CodeType, new: CodeType) -> CodeType | None:

@@ -137,6 +137,9 @@ class Session:
             for argument in self._project.setup.pytest_args:
                 if argument.startswith(_TEST_PATHS):
                     config.args = shlex.split(argument.removeprefix(_TEST_PATHS))
+        if reruns := sys.modules.get("pytest_rerunfailures"):
+            # For xdist's sake it would start a server thread, and then nothing could be forked.
+            vars(reruns)["HAS_PYTEST_HANDLECRASHITEM"] = False
         show_worker_id_to_hooks(config, self._project.owns)
         return (yield)
 

@@ -25,8 +25,7 @@ def is_ordinary(item: Any) -> bool:
 
 def run_case(item: Any, *, stops_early: bool = False) -> Report:
     """With `stops_early`, no subtest runs after one that fails."""
-    result = _Result()
-    result.failfast = stops_early
+    result = _Result(stops_early)
     try:
         item.instance(result=result)
         if item.cls._class_cleanups:
@@ -40,8 +39,9 @@ def run_case(item: Any, *, stops_early: bool = False) -> Report:
 class _Result(unittest.TestResult):
     """Keeps the exceptions themselves, where unittest's own keeps only their text."""
 
-    def __init__(self) -> None:
+    def __init__(self, stops_early: bool) -> None:
         super().__init__()
+        self._stops_early = stops_early
         self.raised: list[BaseException] = []
         self.reason_to_skip: str | None = None
 
@@ -51,7 +51,9 @@ class _Result(unittest.TestResult):
     addFailure = addError
 
     def addSubTest(self, test: unittest.TestCase, subtest: unittest.TestCase, err: Any) -> None:
-        self.raised += [err[1]] if err else []
+        if err:
+            self.raised.append(err[1])
+            self.failfast = self._stops_early  # not before now, or a skipped one would stop it too
 
     def addSkip(self, test: unittest.TestCase, reason: str) -> None:
         if not hasattr(test, "test_case"):  # else it is only a subtest
