@@ -155,7 +155,7 @@ HELD_CODE = {
 
 
 @pytest.mark.parametrize(
-    ("tests", "mutant"), zip(HELD_CODE.values(), ["closure", "loop"], strict=True), ids=HELD_CODE
+    ("tests", "mutant"), [*zip(HELD_CODE.values(), ["closure", "loop"], strict=True)], ids=HELD_CODE
 )
 def test_code_that_is_held_elsewhere_meets_the_mutant(project, tests, mutant):
     library = """
