@@ -330,7 +330,7 @@ SITUATIONS = {
             "lib.py": "import time\ndef pause():\n    time.sleep(0)\n",
             "test_it.py": "import lib\ndef test_pause(): lib.pause()",
         },
-        {("sleep(0)", "sleep(7)"): "survived"},
+        {("time.sleep(0)", "time.sleep(7)"): "survived"},
     ),
     "no test is left": (
         {
