@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -14,12 +14,13 @@ from .control import examine
 from .order import likeliest_first
 from .processes.batches import BrokeImport, Program, WriteStopped
 from .processes.launcher import NotCollected
-from .processes.replies import LONG, CannotSwap
+from .processes.replies import LONG, ONCE_CAUGHT, CannotSwap
 from .processes.warm import WarmSupply
 from .programs import Programs
 from .properties import Handling, RecordedProperty
 
 _SECONDS_IN_A_USED_FORK = 0.05  # of tests; past that, a new fork adds little
+_FEW_FILES = 1 / 4  # of the files of tests
 
 
 class _NoEvidence(Exception):
@@ -37,6 +38,13 @@ class Tried(Findings):
     @property
     def is_caught(self) -> bool:
         return super().is_caught or bool(self.other_catches)
+
+
+def _collects(program: Program) -> bool:
+    try:
+        return bool(program.collect().ids) and not program.supply.new_collection_errors()
+    except NotCollected:
+        return False
 
 
 class Attempt:
@@ -62,7 +70,9 @@ class Attempt:
         """Find the mutant's status, and the cells of these properties."""
         if self._first_kill:
             properties = likeliest_first(properties, self._mutation, self._programs.sites)
-            if not plain and (tried := self._kill_in_used_fork(properties)):
+            can_swap = self._programs.can_swap(self._mutation)
+            shortcut = self._kill_in_used_fork if can_swap else self._kill_in_few_files
+            if not plain and (tried := shortcut(properties)):
                 return tried
         return self._try(properties, plain=plain)
 
@@ -74,7 +84,6 @@ class Attempt:
             properties = likeliest_first(properties, self._mutation, self._programs.sites)
         try:
             mutant = self._programs.swapped_into(warm, self._mutation)
-            mutant.shares_process = not warm.forks
             tried = self._run(mutant, Program(warm), properties, Tried())
         except (CannotSwap, FailsOnOriginal, WriteStopped):
             return None
@@ -117,9 +126,34 @@ class Attempt:
             return None
         with suppress(CannotSwap, FailsOnOriginal, WriteStopped):
             mutant = self._programs.swapped_into(original.supply, self._mutation)
-            mutant.shares_process = True
             if (tried := self._run(mutant, original, quick, Tried())).is_caught:
                 return tried
+        return None
+
+    def _kill_in_few_files(self, properties: Sequence[RecordedProperty]) -> Tried | None:
+        """Collect only the files of the first few. The original must pass with just those too."""
+        first, files = [], frozenset[str]()
+        for prop in properties:
+            more = files | {prop.item.file}
+            if len(more) > _FEW_FILES * len(self._unmutated.files) or prop.handling != Handling():
+                break
+            first.append(prop)
+            files = more
+        if not (first and self._programs.original.forks) or self._unmutated.has_slow_fixtures:
+            return None
+        with (
+            closing(self._programs.collected_anew(self._mutation, files)) as mutant,
+            closing(self._programs.collected_anew(None, files)) as original,
+            suppress(FailsOnOriginal, WriteStopped),
+        ):
+            known = self._evidence.collects
+            if not _collects(mutant) and files not in known:
+                mutant.supply.drop_unused()
+                known[files] = _collects(original)
+                original.close()
+            if known.get(files, True):
+                tried = self._run(mutant, original, first, Tried())
+                return tried if tried.is_caught else None
         return None
 
     def _try(self, properties: Sequence[RecordedProperty], *, plain: bool) -> Tried:
@@ -201,6 +235,7 @@ class Attempt:
             first_kill=self._first_kill and not to_the_end,
             direct=not program.is_plain,
             verify=program.swap is not None,
+            once_caught=ONCE_CAUGHT,
             draw=self._unmutated.collected.draws_pictures and not self._first_kill,
         )
         added = self._collect(program, tried) if program.swap is None else []

@@ -14,6 +14,7 @@ from mutator.wire.messages import (
     Counterexample,
     Draws,
     Job,
+    Load,
     Patience,
     Repeat,
     Replay,
@@ -29,6 +30,9 @@ from .properties import RecordedProperty
 
 _KILLS = ("killed", "crashed")
 _SET_UPS_WHILE_RECENT = 30
+
+# A property, how the original was loaded, and an example.
+_OnOriginal = tuple[RecordedProperty, Load, int, Draws | int]
 
 
 class FailsOnOriginal(Exception):
@@ -46,10 +50,10 @@ class Evidence:
     # The properties with a kill that has repeated. That is what their verdict rests on.
     confirmed: set[RecordedProperty] = field(default_factory=set)
     # Many mutants shrink to the same example.
-    on_original: dict[tuple[RecordedProperty, bool, int, Draws | int], Answer] = field(
-        default_factory=dict
-    )
+    on_original: dict[_OnOriginal, Answer] = field(default_factory=dict)
     last_passed: dict[RecordedProperty, float] = field(default_factory=dict)  # on the original
+    # Whether the original can collect these files of tests without the others.
+    collects: dict[frozenset[str], bool] = field(default_factory=dict)
 
 
 @dataclass
@@ -242,8 +246,7 @@ class Confirmer:
     def _run_original(self, jobs: Jobs, settings: Run, *, may_share: bool) -> list[Answer]:
         """A pass in a fork that mutants have used is as good as any."""
         if may_share and self._original.forks:
-            shared = self._original.swapped(Swap((), ()), {})
-            shared.shares_process = True
+            shared = self._original.swapped(Swap((), ()), {}, shares_process=True)
             with suppress(CannotSwap, WriteStopped):
                 return list(shared.run(jobs, lambda: settings._replace(first_kill=True)))
         return list(self._original.run(jobs, lambda: settings))
@@ -263,9 +266,9 @@ class Confirmer:
         failure = f"It also failed without the mutant: {original.failure}"
         findings.results[prop] = Result("flaky", failure, original.location)
 
-    def _key(self, answer: Answer) -> tuple[RecordedProperty, bool, int, Draws | int]:
+    def _key(self, answer: Answer) -> _OnOriginal:
         example = _replayable(answer.result.counterexample) or Counterexample(-1, (), {})
-        return answer.prop, self._original.is_plain, example.search, example.draws
+        return answer.prop, self._original.supply.load, example.search, example.draws
 
     def _job(self, prop: RecordedProperty) -> Replay:
         job = self._job_for(prop)

@@ -1,7 +1,7 @@
 """Decides how long to wait for a mutant's slow tests, and claims only the hangs that were seen.
 
-The first gets the full wait, and the others a short one. If few of those run out, they get the full
-wait too. A mutant that only waits speak against gets the longest.
+The first gets the full wait, and the others a short one. If few of those run out, they get a longer
+one after all. A mutant that only waits speak against gets the longest.
 """
 
 import time
@@ -11,7 +11,7 @@ from mutator.matrix import CATCHES
 from mutator.wire.messages import Checked, Patience, Result
 
 from .processes.batches import Answer
-from .processes.replies import LONG, LONGEST, SHORT
+from .processes.replies import LONG, LONGEST, ONCE_CAUGHT, SHORT
 from .properties import RecordedProperty
 
 _MOST_FURTHER_HANGS = 2  # that are waited out
@@ -59,7 +59,8 @@ class Hangs:
         is_caught = any(answer.result.outcome in CATCHES for answer in answers.values())
         if is_caught and (first_kill or len(left) > _MOST_FURTHER_HANGS):
             return bool(left)
-        answers |= {prop: self._run_alone(prop, LONG) for prop in left}
+        patience = ONCE_CAUGHT if is_caught else LONG
+        answers |= {prop: self._run_alone(prop, patience) for prop in left}
         return False
 
     def _wait_longest(self, answers: dict[RecordedProperty, Answer]) -> None:

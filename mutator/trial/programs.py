@@ -106,11 +106,16 @@ class Programs:
                 return work(self.original.swapped(Swap(mutation.edits, functions), edited))
             except CannotSwap:
                 pass
-        load = Load("functions", mutation.edits)
-        with closing(
-            Program(Supply(self.launcher, self.unmutated, load, edited=edited))
-        ) as program:
+        with closing(self.collected_anew(mutation)) as program:
             return work(program)
+
+    def collected_anew(
+        self, mutation: Mutation | None, files: frozenset[str] = frozenset()
+    ) -> Program:
+        """A mutant or the original, with only these files of tests if there are any."""
+        load = Load("functions", mutation.edits if mutation else (), files=files)
+        edited = self._edited(mutation) if mutation else {}
+        return Program(Supply(self.launcher, self.unmutated, load, edited=edited))
 
     def swapped_into(self, supply: Supply, mutation: Mutation) -> Program:
         """The mutant, in a process that others use too. It raises CannotSwap."""
@@ -122,7 +127,10 @@ class Programs:
             used = supply.used | self.sites.functions_hit(self.unmutated.collected.hits)
         if not functions or any(span and used >> span.number & 1 for span in site.functions):
             raise CannotSwap
-        return Program(supply).swapped(Swap(mutation.edits, functions), self._edited(mutation))
+        # A warm process that can be forked gives each mutant a fork.
+        shares = not (isinstance(supply, WarmSupply) and supply.forks)
+        swap = Swap(mutation.edits, functions)
+        return Program(supply).swapped(swap, self._edited(mutation), shares_process=shares)
 
     def can_swap(self, mutation: Mutation) -> bool:
         return bool(self._functions_to_swap(mutation, self.sites.site(mutation)))

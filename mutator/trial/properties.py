@@ -1,6 +1,7 @@
 """What the unmutated run has shown of the project and of each property."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal
 
 from mutator.wire.messages import Collected, Item, Recorded, Result, Usage
@@ -91,6 +92,11 @@ class UnmutatedRun:
     def runnable(self) -> list[RecordedProperty]:
         """The usable properties, and the skipped ones, which a mutant may stop skipping."""
         return [prop for prop in self.properties if prop.unusable in (None, "skipped")]
+
+    @cached_property
+    def files(self) -> set[str]:
+        """Those that hold tests."""
+        return {prop.item.file for prop in self.tests}
 
     @property
     def usages(self) -> list[Usage]:

@@ -83,6 +83,7 @@ class Load(NamedTuple):
     records: bool = False  # note what the tests use, and describe them
     seconds: float = float("inf")  # of CPU time, to start pytest and again to collect
     shuffle: int = 0  # as in `Run`
+    files: frozenset[str] = frozenset()  # if any, no other files of tests need be collected
 
 
 class Configure(NamedTuple):
@@ -280,6 +281,7 @@ class Run(NamedTuple):
     first_kill: bool = False
     direct: bool = False  # call the tests that need nothing of pytest's protocol
     verify: bool = False  # after a failure, swap the original back in and run the test again
+    once_caught: Patience | None = None  # in place of `patience`, after a kill has been verified
     # The process goes on to other runs. It keeps its session's fixtures, and reports only the
     # changes of state that it can see.
     stays: bool = False

@@ -116,6 +116,8 @@ class Runner:
             project.clock.allow(float("inf"))
             if replies[-1].last:
                 break
+            if run.once_caught and getattr(replies[-1].details, "original", None):
+                run = run._replace(patience=run.once_caught)
         send(replies)
         self._items.keeps_session = False
 

@@ -189,3 +189,33 @@ def test_a_skipped_subtest_does_not_end_the_search_for_a_first_kill(project):
     ran = project.name_mutants("lib.py", zero=("text.strip()", "''")).run_named("--first-kill")
     assert ran.mutant("zero")["status"] == "killed"
     assert "without shortcuts" not in ran.err
+
+
+def test_a_first_kill_among_few_files_needs_the_original_to_pass_with_just_those(project):
+    project.write({"lib.py": "LIMIT = 5\nNAMES = []\nOTHER = 1\n"})
+    project.write(
+        {f"test_{n}.py": "import lib\nlib.NAMES.append(1)\ndef test_any(): pass" for n in "abc"}
+    )
+    tests = {
+        "test_limit.py": "import lib\ndef test_limit(): assert lib.LIMIT == 5",
+        "test_other.py": "import lib\ndef test_other(): assert lib.OTHER and len(lib.NAMES) == 3",
+        "test_names.py": "import lib\nassert lib.NAMES\ndef test_names(): pass",
+    }
+    edits = {"limit": ("5", "6"), "other": ("1", "2"), "names": ("[]", "list()")}
+    ran = project.write(tests).name_mutants("lib.py", **edits).run_named("--first-kill")
+    assert [ran.mutant(name)["status"] for name in edits] == ["killed", "survived", "survived"]
+    assert not any(prop["unusable"] for prop in ran.matrix["properties"])
+
+
+def test_a_user_who_wants_no_bytecode_gets_none_outside_the_copy(project, tmp_path):
+    (tmp_path / "elsewhere").mkdir()
+    (tmp_path / "elsewhere/helper.py").write_text("TWO = 2")
+    project.env |= {"PYTHONDONTWRITEBYTECODE": "1", "PYTHONPATH": str(tmp_path / "elsewhere")}
+    tests = """
+        import sys, helper, lib
+        def test(): assert sys.dont_write_bytecode and lib.TWO == helper.TWO
+    """
+    project.write({"lib.py": "TWO = 2", "test_lib.py": tests})
+    ran = project.name_mutants("lib.py", three=("2", "3")).run_named()
+    assert ran.outcomes("three") == {"test": "killed"}
+    assert not list(tmp_path.rglob("__pycache__"))

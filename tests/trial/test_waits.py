@@ -65,3 +65,27 @@ def test_a_run_does_not_wait_out_a_deadlock(project):
     project.name_mutants("lib.py", stuck=("threading.RLock()", "threading.Lock()"))
     # Waiting it out would take longer than this.
     assert project.run_named("--max-time", 20).outcomes("stuck") == {"test_work": "timeout"}
+
+
+def test_a_slow_test_gets_less_time_only_once_another_has_caught_the_mutant(project):
+    library = """
+        import time
+        def work(checked):
+            end = time.process_time() + 0.0
+            while time.process_time() < end and not checked:
+                pass
+            return 1
+    """
+    tests = """
+        import lib
+        def test_checks(): assert lib.work(True) == 1
+        def test_runs(): lib.work(False)
+    """
+    project.write({"lib.py": library, "test_lib.py": tests})
+    both = (
+        "end = time.process_time() + 0.0",
+        "if checked: return 2\nend = time.process_time() + 1",
+    )
+    ran = project.name_mutants("lib.py", slow=("0.0", "1"), wrong_and_slow=both).run_named()
+    assert ran.outcomes("slow") == {"test_checks": "passed", "test_runs": "passed"}
+    assert ran.outcomes("wrong_and_slow") == {"test_checks": "killed", "test_runs": "timeout"}

@@ -125,11 +125,18 @@ class Guard:
                         self._note_read(os.path.realpath(path))
                 case Write():
                     path = _resolved(action)
+                    if self._is_unwanted_bytecode(path):
+                        return False
                     if not self._allows_write(action, path):
                         self.activity.stopped.add(path)
                         self._numbers[STOPPED_WRITES] += 1
                         return False
             return True
+
+    def _is_unwanted_bytecode(self, path: str) -> bool:
+        """While it collects, a worker caches bytecode even for a user who wants none."""
+        is_outside = is_bytecode(path) and not is_within(path, self._scratch)
+        return is_outside and not self.in_tests and bool(os.environ.get("PYTHONDONTWRITEBYTECODE"))
 
     def _allows_write(self, write: Write, path: str) -> bool:
         if path == UNKNOWN_PATH:

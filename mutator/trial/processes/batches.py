@@ -71,10 +71,12 @@ class Program:
     def forks(self) -> bool:
         return self.supply.forks
 
-    def swapped(self, swap: Swap, edited: Mapping[str, bytes]) -> "Program":
+    def swapped(
+        self, swap: Swap, edited: Mapping[str, bytes], *, shares_process: bool = False
+    ) -> "Program":
         """A mutant of this program, which is put into its processes after they have collected."""
         mutant = Program(self.supply)
-        mutant.swap, mutant._swapped_files = swap, edited
+        mutant.swap, mutant._swapped_files, mutant.shares_process = swap, edited, shares_process
         return mutant
 
     def collect(self) -> Collected:

@@ -80,7 +80,8 @@ class Interpreters:
             connection = self._listener.accept()
             pid = connection.recv()
         except (EOFError, ConnectionError):
-            raise Died("exit", "Python did not start.") from None
+            output = (self._home / "log").read_text(errors="replace")
+            raise Died("exit", f"Python did not start.\n{output}".strip()) from None
         finally:
             accepted.set()
         connection.send(setup)

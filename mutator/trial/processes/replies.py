@@ -11,6 +11,8 @@ from .process import Died, Limits, Process
 
 SHORT = Patience(seconds=0.2, factor=5, blocked_seconds=0.5)
 LONG = Patience(seconds=1.5, factor=20, blocked_seconds=4)
+# For a test on a mutant that has been caught, where only a cell is at stake.
+ONCE_CAUGHT = LONG._replace(seconds=0.5)
 # For a wait that is all that speaks against a mutant.
 LONGEST = LONG._replace(blocked_seconds=20)
 

@@ -64,6 +64,7 @@ class Session:
         self.is_ending = False
         self._project, self._callbacks = project, callbacks
         self._is_fork = False
+        self._wants_no_bytecode = sys.dont_write_bytecode
         self._session: pytest.Session | None = None
 
     def start(self) -> int:
@@ -71,6 +72,7 @@ class Session:
         project = self._project
         if not project.is_plain:
             limit_rewriting(project)
+        sys.dont_write_bytecode = False  # or each collection would compile the project again
         ours = [
             f"--basetemp={os.path.join(project.home, 'tmp', 'pytest')}",
             f"--override-ini=cache_dir={os.path.join(project.home, 'tmp', 'pytest-cache')}",
@@ -167,6 +169,13 @@ class Session:
                 patch.setattr(providers, "_get_local_constants", lambda: None, raising=False)
             return (yield)
 
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_ignore_collect(self, collection_path: Path) -> bool | None:
+        project = self._project
+        if project.only_files and collection_path.is_file():
+            return project.relative(str(collection_path)) not in project.only_files or None
+        return None
+
     def pytest_collectstart(self, collector: Any) -> None:
         if self._project.sources.edits and not self._project.setup.interactive:
             collector._repr_failure_py = self._brief_failure
@@ -195,6 +204,7 @@ class Session:
             if self._is_fork:
                 self._callbacks.refused(int(pytest.ExitCode.INTERRUPTED))
             pytest.exit("Collecting the tests did not end.")
+        sys.dont_write_bytecode |= self._wants_no_bytecode
         with pose_as_worker(session.config):
             self._callbacks.collected(session)
         return True
