@@ -6,12 +6,13 @@ from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from functools import partial
 
+from mutator.matrix import CATCHES
 from mutator.mutation import Mutation
 from mutator.wire.messages import Replay, Run
 
 from .confirm import Confirmer, Evidence, FailsOnOriginal, Findings
 from .control import examine
-from .order import likeliest_first
+from .order import few_to_collect, likeliest_first
 from .processes.batches import BrokeImport, Program, WriteStopped
 from .processes.launcher import NotCollected
 from .processes.replies import LONG, ONCE_CAUGHT, CannotSwap
@@ -20,7 +21,7 @@ from .programs import Programs
 from .properties import Handling, RecordedProperty
 
 _SECONDS_IN_A_USED_FORK = 0.05  # of tests; past that, a new fork adds little
-_FEW_FILES = 1 / 4  # of the files of tests
+_MOST_MISSES = 5
 
 
 class _NoEvidence(Exception):
@@ -71,7 +72,7 @@ class Attempt:
         if self._first_kill:
             properties = likeliest_first(properties, self._mutation, self._programs.sites)
             can_swap = self._programs.can_swap(self._mutation)
-            shortcut = self._kill_in_used_fork if can_swap else self._kill_in_few_files
+            shortcut = self._kill_in_used_fork if can_swap else self._kill_among_few
             if not plain and (tried := shortcut(properties)):
                 return tried
         return self._try(properties, plain=plain)
@@ -130,30 +131,29 @@ class Attempt:
                 return tried
         return None
 
-    def _kill_in_few_files(self, properties: Sequence[RecordedProperty]) -> Tried | None:
-        """Collect only the files of the first few. The original must pass with just those too."""
-        first, files = [], frozenset[str]()
-        for prop in properties:
-            more = files | {prop.item.file}
-            if len(more) > _FEW_FILES * len(self._unmutated.files) or prop.handling != Handling():
-                break
-            first.append(prop)
-            files = more
-        if not (first and self._programs.original.forks) or self._unmutated.has_slow_fixtures:
+    def _kill_among_few(self, properties: Sequence[RecordedProperty]) -> Tried | None:
+        """Collect only the first few. The original must pass with just their files too."""
+        evidence, first = self._evidence, few_to_collect(properties, self._unmutated)
+        is_dear = self._unmutated.has_slow_fixtures or evidence.misses_among_few > _MOST_MISSES
+        if not (first and self._programs.original.forks) or is_dear:
             return None
+        evidence.misses_among_few += 1
+        items = [prop.item for prop in first]
         with (
-            closing(self._programs.collected_anew(self._mutation, files)) as mutant,
-            closing(self._programs.collected_anew(None, files)) as original,
+            closing(self._programs.collected_anew(self._mutation, items)) as mutant,
+            closing(self._programs.collected_anew(None, items)) as original,
             suppress(FailsOnOriginal, WriteStopped),
         ):
-            known = self._evidence.collects
-            if not _collects(mutant) and files not in known:
+            files = mutant.supply.load.files
+            if not _collects(mutant) and files not in evidence.collects:
                 mutant.supply.drop_unused()
-                known[files] = _collects(original)
+                evidence.collects[files] = _collects(original)
                 original.close()
-            if known.get(files, True):
+            if evidence.collects.get(files, True):
                 tried = self._run(mutant, original, first, Tried())
-                return tried if tried.is_caught else None
+                if any(result.outcome in CATCHES for result in tried.results.values()):
+                    evidence.misses_among_few -= 2
+                    return tried
         return None
 
     def _try(self, properties: Sequence[RecordedProperty], *, plain: bool) -> Tried:

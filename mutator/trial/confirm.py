@@ -54,6 +54,7 @@ class Evidence:
     last_passed: dict[RecordedProperty, float] = field(default_factory=dict)  # on the original
     # Whether the original can collect these files of tests without the others.
     collects: dict[frozenset[str], bool] = field(default_factory=dict)
+    misses_among_few: int = 0  # of the searches for a first kill among few tests, less the hits
 
 
 @dataclass
@@ -268,7 +269,8 @@ class Confirmer:
 
     def _key(self, answer: Answer) -> _OnOriginal:
         example = _replayable(answer.result.counterexample) or Counterexample(-1, (), {})
-        return answer.prop, self._original.supply.load, example.search, example.draws
+        load = self._original.supply.load._replace(names=frozenset())  # only imports have effects
+        return answer.prop, load, example.search, example.draws
 
     def _job(self, prop: RecordedProperty) -> Replay:
         job = self._job_for(prop)

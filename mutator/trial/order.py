@@ -10,12 +10,13 @@ from collections.abc import Sequence
 
 from mutator.mutation import Edit, Mutation
 
-from .properties import RecordedProperty
+from .properties import Handling, RecordedProperty, UnmutatedRun
 from .sites import ProbedFile, Sites
 
 _WORD = re.compile("[a-z]{2,}")
 _RARE = 10  # a word is, if at most one test in this many has it
 _SLOW_SECONDS = 0.1  # for a plain test
+_FEW, _MOST_FILES = 1 / 6, 3  # of all the tests, and the files that they are in
 
 
 def likeliest_first(
@@ -46,6 +47,20 @@ def likeliest_first(
 
     by_score = sorted(range(len(names)), key=lambda n: -scores[n])
     return [properties[n] for n in sorted(by_score, key=rank)]
+
+
+def few_to_collect(
+    properties: Sequence[RecordedProperty], unmutated: UnmutatedRun
+) -> Sequence[RecordedProperty]:
+    """The first of them, as many as are much quicker to collect than the whole suite."""
+    names: dict[tuple[str, str], int] = {}
+    for count, prop in enumerate(properties):
+        name = prop.item.file, prop.item.top_level_name
+        names[name] = unmutated.tests_by_name[name]
+        is_many = sum(names.values()) > _FEW * len(unmutated.tests)
+        if is_many or len({file for file, _ in names}) > _MOST_FILES or prop.handling != Handling():
+            return properties[:count]
+    return properties
 
 
 @functools.cache

@@ -1,6 +1,6 @@
 """The programs that one worker can run tests on: the original, and any mutant."""
 
-from collections.abc import Callable, Iterator, Set
+from collections.abc import Callable, Iterator, Sequence, Set
 from contextlib import closing
 from functools import cached_property
 from typing import NamedTuple, TypeVar
@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeVar
 from mutator.matrix import CATCHES
 from mutator.mutation import Mutation
 from mutator.rewrite.diff import mutated_bytes
-from mutator.wire.messages import FunctionLines, Learn, Load, Preload, Replay, Run, Swap
+from mutator.wire.messages import FunctionLines, Item, Learn, Load, Preload, Replay, Run, Swap
 
 from .plan import Plan
 from .processes.batches import Program, WriteStopped
@@ -109,11 +109,14 @@ class Programs:
         with closing(self.collected_anew(mutation)) as program:
             return work(program)
 
-    def collected_anew(
-        self, mutation: Mutation | None, files: frozenset[str] = frozenset()
-    ) -> Program:
-        """A mutant or the original, with only these files of tests if there are any."""
-        load = Load("functions", mutation.edits if mutation else (), files=files)
+    def collected_anew(self, mutation: Mutation | None, only: Sequence[Item] = ()) -> Program:
+        """A mutant or the original. With `only`, it collects little more than those tests."""
+        load = Load(
+            "functions",
+            mutation.edits if mutation else (),
+            files=frozenset(item.file for item in only),
+            names=frozenset(item.top_level_name for item in only),
+        )
         edited = self._edited(mutation) if mutation else {}
         return Program(Supply(self.launcher, self.unmutated, load, edited=edited))
 

@@ -1,5 +1,6 @@
 """What the unmutated run has shown of the project and of each property."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
@@ -94,9 +95,9 @@ class UnmutatedRun:
         return [prop for prop in self.properties if prop.unusable in (None, "skipped")]
 
     @cached_property
-    def files(self) -> set[str]:
-        """Those that hold tests."""
-        return {prop.item.file for prop in self.tests}
+    def tests_by_name(self) -> Counter[tuple[str, str]]:
+        """How many tests each top-level function or class of each file gives."""
+        return Counter((prop.item.file, prop.item.top_level_name) for prop in self.tests)
 
     @property
     def usages(self) -> list[Usage]:

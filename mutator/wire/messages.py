@@ -84,6 +84,7 @@ class Load(NamedTuple):
     seconds: float = float("inf")  # of CPU time, to start pytest and again to collect
     shuffle: int = 0  # as in `Run`
     files: frozenset[str] = frozenset()  # if any, no other files of tests need be collected
+    names: frozenset[str] = frozenset()  # nor any other functions and classes in those
 
 
 class Configure(NamedTuple):
@@ -104,6 +105,11 @@ class Item(NamedTuple):
     line: int = 0
     source: str = ""
     weak: bool = False
+
+    @property
+    def top_level_name(self) -> str:
+        """That of the function or class that the test is, or is in."""
+        return self.id.partition("::")[2].partition("[")[0].partition("::")[0]
 
 
 class Usage(NamedTuple):

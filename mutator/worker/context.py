@@ -26,7 +26,7 @@ class Project:
     def __init__(self, setup: Setup) -> None:
         self.setup = setup
         self.root, self.home = setup.root, setup.home
-        self.only_files = frozenset[str]()  # see `Load.files`
+        self.only_files = self.only_names = frozenset[str]()  # as in `Load`
         self.is_plain = True  # it takes no shortcut, as long as it has loaded no probes
         self.memory = SharedMemory(setup.home)
         self.sources = Sources(setup.root, setup.scratch)

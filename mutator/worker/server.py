@@ -67,7 +67,8 @@ class Server:
             case messages.Preload():
                 self._preload(request)
             case messages.Load():
-                self._load, self._project.only_files = request, request.files
+                self._load = request
+                self._project.only_files, self._project.only_names = request.files, request.names
                 self._project.load(request.probes, request.edits, records=request.records)
             case messages.Configure():
                 self._configure()

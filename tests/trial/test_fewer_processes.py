@@ -191,7 +191,7 @@ def test_a_skipped_subtest_does_not_end_the_search_for_a_first_kill(project):
     assert "without shortcuts" not in ran.err
 
 
-def test_a_first_kill_among_few_files_needs_the_original_to_pass_with_just_those(project):
+def test_a_first_kill_among_few_tests_needs_the_original_to_pass_with_just_those(project):
     project.write({"lib.py": "LIMIT = 5\nNAMES = []\nOTHER = 1\n"})
     project.write(
         {f"test_{n}.py": "import lib\nlib.NAMES.append(1)\ndef test_any(): pass" for n in "abc"}

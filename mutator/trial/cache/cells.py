@@ -20,7 +20,7 @@ from mutator.wire.probes import first_line, top_level_functions
 from mutator.wire.shared_memory import probes_in
 
 from .definitions import Definitions, words_of
-from .fingerprints import Inputs, Watched, top_level_name
+from .fingerprints import Inputs, Watched
 
 # How many different choices of sources, seed and so on keep their cells.
 SETTINGS_KEPT = 5
@@ -294,8 +294,8 @@ class Cache:
             # It is a doctest, or else a function, which its own probe accounts for.
             docstring = self._definitions.docstring_at(item.file, item.line)
             return docstring, self._definitions.named_in(words_of(docstring))
-        if (parts := self._test_files.get(item.file)) and top_level_name(item) in parts.tests:
-            own = parts.tests[top_level_name(item)]
+        if (parts := self._test_files.get(item.file)) and item.top_level_name in parts.tests:
+            own = parts.tests[item.top_level_name]
             return [(code.digest, self._named_in(code.words)) for code in (parts.common, own)]
         return self._inputs.tree.get(item.file), self._named_by_file.get(item.file)
 

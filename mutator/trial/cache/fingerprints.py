@@ -147,7 +147,7 @@ class Inputs:
         """The files of tests that nothing else uses. The others count whole, as helpers do."""
         names_by_file: dict[str, set[str]] = {}
         for item in items:
-            names_by_file.setdefault(item.file, set()).add(top_level_name(item))
+            names_by_file.setdefault(item.file, set()).add(item.top_level_name)
         return {
             file: _split(self.python[file], names)
             for file, names in names_by_file.items()
@@ -187,11 +187,6 @@ class Inputs:
         )
         lines = (line for text in self.python.values() for line in pattern.findall(text))
         return {word.decode() for line in lines for word in re.findall(rb"\w+", line)}
-
-
-def top_level_name(item: Item) -> str:
-    """The name of the function or class that the test is, or is in."""
-    return item.id.partition("::")[2].partition("[")[0].partition("::")[0]
 
 
 def may_be_edited(file: str) -> bool:

@@ -176,6 +176,11 @@ class Session:
             return project.relative(str(collection_path)) not in project.only_files or None
         return None
 
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_pycollect_makeitem(self, collector: object, name: str) -> list[Any] | None:
+        names = self._project.only_names
+        return [] if names and name not in names and isinstance(collector, pytest.Module) else None
+
     def pytest_collectstart(self, collector: Any) -> None:
         if self._project.sources.edits and not self._project.setup.interactive:
             collector._repr_failure_py = self._brief_failure
