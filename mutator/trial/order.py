@@ -14,6 +14,7 @@ from .properties import Handling, RecordedProperty, UnmutatedRun
 from .sites import ProbedFile, Sites
 
 _WORD = re.compile("[a-z]{2,}")
+_MOST_CALLS = 50
 _RARE = 10  # a word is, if at most one test in this many has it
 _SLOW_SECONDS = 0.1  # for a plain test
 _FEW, _MOST_FILES = 1 / 6, 3  # of all the tests, and the files that they are in
@@ -31,7 +32,8 @@ def likeliest_first(
     line, nearby = file.lines[edit.site.line - 1], _probes_nearby(file, edit)
     names = [_name(prop.item.id) for prop in properties]
     scores = [0.0] * len(names)
-    for word in sorted(set(_WORD.findall(f"{mutation.function} {line}".lower()))):
+    text = f"{mutation.function} {line} {_calls_at_import(file, mutation.function)}"
+    for word in sorted(set(_WORD.findall(text.lower()))):
         having = [n for n, name in enumerate(names) if word in name]
         for n in having:
             scores[n] += 1 / len(having)
@@ -61,6 +63,13 @@ def few_to_collect(
         if is_many or len({file for file, _ in names}) > _MOST_FILES or prop.handling != Handling():
             return properties[:count]
     return properties
+
+
+@functools.cache
+def _calls_at_import(file: ProbedFile, function: str) -> str:
+    """The arguments of the calls that begin a line, such as those which fill a table."""
+    name = re.escape(function.partition(".")[0])
+    return " ".join(re.findall(rf"^@?{name}\((.*)", file.text, re.MULTILINE)[:_MOST_CALLS])
 
 
 @functools.cache
