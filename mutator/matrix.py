@@ -1,5 +1,6 @@
 """The result of a run as frozen records, and their JSON form in matrix.json."""
 
+import os
 from pathlib import Path
 from typing import Literal
 
@@ -8,7 +9,7 @@ from msgspec import Struct
 
 from mutator.errors import UsageError
 
-FORMAT = 1
+FORMAT = 2  # it only adds to format 1, which is read as it is
 
 Kind = Literal["for_all", "hypothesis", "example"]
 Outcome = Literal["killed", "crashed", "timeout", "starved", "flaky", "skipped"]
@@ -16,13 +17,33 @@ Status = Literal[
     "killed", "timeout", "survived", "not_reached", "broke_import", "accepted", "error", "pending"
 ]
 Verdict = Literal["can_fail", "only_crashes", "never_failed", "reaches_nothing", "unusable"]
-Why = Literal["not_reached", "unlucky", "unnoticed", "no_difference"]
+Why = Literal["not_reached", "unlucky", "unnoticed", "untried", "no_difference"]
 
 # The outcomes by which a property catches a mutant, strongest first.
 CATCHES: tuple[Outcome, ...] = ("killed", "crashed", "timeout")
 
 # Maps each argument's name to its value, written as a Python expression where that is possible.
 Arguments = dict[str, str]
+
+
+class Break(Struct, frozen=True, kw_only=True):
+    """A bug in one function, on which a property's own check fails."""
+
+    function: str
+    diff: str
+    counterexample: Arguments  # shrunk; empty for an example test
+    failure: str = ""
+    location: str = ""  # "file:line" of the failure
+    toml: str = ""  # the bug as a named mutant
+
+
+class Challenge(Struct, frozen=True, kw_only=True):
+    """The result of looking on purpose for a bug that makes a property fail."""
+
+    answer: Literal["can_fail", "cannot_fail", "not_found"]
+    reason: str
+    breaks: tuple[Break, ...] = ()
+    indifferent: tuple[str, ...] = ()  # functions that it runs, and whose bugs failed no check
 
 
 class Property(Struct, frozen=True, kw_only=True):
@@ -42,6 +63,7 @@ class Property(Struct, frozen=True, kw_only=True):
     statistics: dict[str, int] = {}  # examples in each class of `classify`, `collect` or `event`
     unusable: Literal["fails", "flaky", "gives_up", "skipped"] | None = None  # skipped: xfail too
     output: str = ""  # what pytest said, if it is unusable
+    challenge: Challenge | None = None
 
 
 class Frame(Struct, frozen=True):
@@ -98,10 +120,12 @@ class Explanation(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     nearest_line: int | None = None  # not_reached: the closest line of its file that did run
     kill: Cell | None = None  # unlucky: the kill that more examples found, with its odds
-    witness: Witness | None = None  # unnoticed: a call that differed, though no property failed
+    witness: Witness | None = None  # unnoticed, untried: a call that differs
     extra_examples: int = 0  # fresh examples tried in search of a kill
     calls: int = 0  # calls of the mutated function that were compared with the original's
     differing_calls: int = 0
+    inputs: int = 0  # new inputs that reached it, and were compared
+    exhaustive: bool = False  # they were all that the function's type hints allow
 
 
 class Mutant(Struct, frozen=True, kw_only=True):
@@ -191,14 +215,15 @@ def to_json(matrix: Matrix) -> bytes:
     return msgspec.json.encode(matrix) + b"\n"
 
 
-def load(path: Path) -> Matrix:
-    """Read a matrix.json, and refuse one that is damaged or has another format."""
+def load(path: str | os.PathLike[str]) -> Matrix:
+    """Read a matrix.json, and refuse one that is damaged or has a newer format."""
+    path = Path(path)
     try:
         content = path.read_text(encoding="utf-8-sig")
         version = msgspec.json.decode(content, type=_Versioned).format
-        if version != FORMAT:
+        if not 1 <= version <= FORMAT:
             raise UsageError(
-                f"{path}: has format {version}, and this Mutator reads format {FORMAT}. "
+                f"{path}: has format {version}, and this Mutator reads up to format {FORMAT}. "
                 "Upgrade pytest-mutator."
             )
         matrix = msgspec.json.decode(content, type=Matrix)
@@ -207,7 +232,7 @@ def load(path: Path) -> Matrix:
     except (OSError, UnicodeError, RecursionError, msgspec.DecodeError) as error:
         raise UsageError(f"{path}: not a matrix: {error}. `mutator run` writes one.") from None
     _check_references(matrix, path)
-    return matrix
+    return msgspec.structs.replace(matrix, format=FORMAT)
 
 
 def _check_references(matrix: Matrix, path: Path) -> None:

@@ -17,7 +17,9 @@ from mutator.analysis.suite import Suite
 from mutator.analysis.verdicts import is_lone_shard
 from mutator.matrix import (
     Arguments,
+    Break,
     Cell,
+    Challenge,
     Explanation,
     Matrix,
     Mutant,
@@ -50,6 +52,7 @@ VERDICT: dict[Verdict | None, str] = {
     None: "not known",
 }
 
+ANSWER = {"can_fail": "can fail", "cannot_fail": "cannot fail", "not_found": "was not made to fail"}
 _UNUSABLE = {
     "fails": "fails",
     "flaky": "is flaky",
@@ -131,7 +134,7 @@ def arguments(values: Arguments) -> str:
     return ", ".join(f"{name}={value}" for name, value in values.items())
 
 
-def changed_lines(mutant: Mutant) -> list[str]:
+def changed_lines(mutant: Mutant | Break) -> list[str]:
     """The removed and added lines of a mutant's diff, without their common indentation."""
     changed, in_hunk = [], False
     lines = mutant.diff.replace("\r\n", "\n").split("\n")
@@ -220,6 +223,15 @@ def verdict_evidence(matrix: Matrix, standing: Standing) -> str:
     return "has killed nothing in this part of the run, which is too little for a verdict."
 
 
+def challenge_sentence(challenge: Challenge) -> str:
+    return f"{ANSWER[challenge.answer]}. {challenge.reason}"
+
+
+def indifference(challenge: Challenge, most: int) -> str:
+    names = some(challenge.indifferent, most)
+    return f"Its check held whatever was done to {names}." if names else ""
+
+
 def unusable_reason(prop: Property) -> str:
     return f"{_UNUSABLE[prop.unusable]} without any mutant, so it was left out."
 
@@ -268,13 +280,24 @@ def survivor_reason(mutant: Mutant, names: Mapping[str, str] | None = None) -> s
                 f"Unnoticed: {mutant.function} behaved differently"
                 f"{calls if evidence.differing_calls else ''}, and no property minded."
             )
-        case "no_difference":
-            extra = f", and {count(evidence.extra_examples, 'more example')} did not catch it"
+        case "untried":
+            unreached = " No test runs this code." * (mutant.status == "not_reached")
+            return f"Untried: it differs on an input that no test tries.{unreached}"
+        case "no_difference" if evidence.exhaustive:
             return (
-                f"No difference seen: {mutant.function} behaved as the original in "
-                f"{count(evidence.calls, 'call')}{extra if evidence.extra_examples else ''}. "
-                "The generators are too narrow, or the mutant is equivalent."
+                f"Equivalent on every input that the type hints of {mutant.function} allow: all "
+                "were tried, and it behaved as the original."
             )
+        case "no_difference":
+            tried = {
+                "test call": evidence.calls,
+                "new input": evidence.inputs,
+                "more example": evidence.extra_examples,
+            }
+            parts = [count(number, noun) for noun, number in tried.items() if number]
+            return f"No difference seen in {', '.join(parts)}. It may be equivalent."
+    if mutant.explanation:
+        return "Survived. No call could be compared, so nothing is known of why."
     return f"Survived: {count(len(mutant.passed), 'property')} ran this code and passed."
 
 

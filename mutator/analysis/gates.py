@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from mutator.analysis.index import Grid
 from mutator.analysis.regressions import regressions
 from mutator.analysis.score import CAUGHT, score
-from mutator.analysis.verdicts import is_lone_shard, is_whole
+from mutator.analysis.verdicts import idle, is_lone_shard, is_whole
 from mutator.matrix import Matrix, Mutant
 
 _MOST_LISTED = 20
@@ -88,22 +88,21 @@ def _score_gate(matrix: Matrix, fail_under: float) -> Iterator[str]:
 
 
 def _property_gate(matrix: Matrix) -> list[str]:
-    grid = Grid(matrix)
-    idle = [
-        repr(matrix.properties[prop].id)
-        for prop in grid.usable
-        if not grid.killed[prop] and not matrix.properties[prop].weak
+    answers = {prop.id: prop.challenge for prop in matrix.properties}
+    lines = [
+        repr(prop) + (f": {repr(answer.reason)[1:-1]}" if (answer := answers[prop]) else "")
+        for prop in idle(matrix, weak=False)
     ]
     if is_whole(matrix):
-        return _listed("Properties that killed no mutant and are not marked `weak`", idle)
+        return _listed("Properties that killed no mutant and are not marked `weak`", lines)
     # A gate that cannot be checked must not pass in silence. `distrust` reports a run cut short.
-    if idle and matrix.first_kill:
+    if lines and matrix.first_kill:
         return ["--require-can-fail needs the full matrix. Run without --first-kill."]
-    if idle and matrix.sampled_from:
+    if lines and matrix.sampled_from:
         return ["--require-can-fail needs the full matrix. Run without --sample."]
-    if idle and matrix.request.since:
+    if lines and matrix.request.since:
         return ["--require-can-fail needs the full matrix. Run without --since."]
-    if idle and is_lone_shard(matrix):
+    if lines and is_lone_shard(matrix):
         return ["--require-can-fail needs the full matrix. Ask for it when the shards are merged."]
     return []
 

@@ -42,6 +42,17 @@ def is_whole(matrix: Matrix) -> bool:
     )
 
 
+def idle(matrix: Matrix, *, weak: bool) -> list[str]:
+    """The usable properties that are not known to be able to fail; with `weak`, those too."""
+    killers = {cell.property for cell in matrix.cells if cell.outcome == "killed"}
+    return [
+        prop.id
+        for prop in matrix.properties
+        if not (prop.unusable or prop.id in killers) and (weak or not prop.weak)
+        if not (prop.challenge and prop.challenge.answer == "can_fail")
+    ]
+
+
 def is_lone_shard(matrix: Matrix) -> bool:
     return matrix.shard is not None and matrix.shard.count > 1
 
@@ -59,8 +70,8 @@ def _conclude_mutant(grid: Grid, index: int) -> Mutant:
     if status == "survived":
         return replace(mutant, status=status)
     if status == "not_reached":
-        # More examples may have reached what the usual ones did not, and killed it.
-        why = "unlucky" if mutant.why == "unlucky" else "not_reached"
+        # More examples, or new inputs, may have reached what the usual ones did not.
+        why = mutant.why if mutant.why in ("unlucky", "untried") else "not_reached"
         return replace(mutant, status=status, why=why)
     return replace(mutant, status=status, why=None, explanation=None)
 

@@ -75,7 +75,7 @@ _effort = click.option(
     default=DEFAULT_EFFORT,
     metavar="N",
     show_default=True,
-    help="For explanations and odds, try this many times the usual examples.",
+    help="For explanations, challenges and odds, try this many times the usual examples.",
 )
 _matrix_file = click.option(
     "--matrix", "matrix_file", type=_PATH, metavar="FILE", help="Read this, not the last run."
@@ -100,7 +100,7 @@ _publishing = _options(
     click.option(
         "--require-can-fail",
         is_flag=True,
-        help="Fail on a property that kills nothing and is not marked weak.",
+        help="Fail on a property that no bug can be found for, unless it is marked weak.",
     ),
 )
 
@@ -125,6 +125,7 @@ def commands() -> None:
     "--first-kill", is_flag=True, help="Only the score: stop at each mutant's first kill."
 )
 @click.option("--explain", is_flag=True, help="Say why each survivor lived.")
+@click.option("--challenge", is_flag=True, help="Look for a bug that fails each idle property.")
 @click.option("--odds", is_flag=True, help="Measure how sure each kill is, on fresh examples.")
 @_effort
 @click.option("--no-cache", is_flag=True, help="Run every cell again.")
@@ -200,6 +201,29 @@ def explain(mutant: str, effort: int, jobs: int | None, out: Path) -> int:
 
 
 @commands.command()
+@click.argument("prop", metavar="PROPERTY")
+@_effort
+@_jobs
+@_out
+def challenge(prop: str, effort: int, jobs: int | None, out: Path) -> int:
+    """Look for a bug that makes a property fail."""
+    from mutator.cli.challenge import challenge
+
+    return challenge(Path.cwd(), out, prop, effort=effort, jobs=jobs)
+
+
+@commands.command()
+@_effort
+@_jobs
+@_out
+def suggest(effort: int, jobs: int | None, out: Path) -> int:
+    """Print tests that kill the last run's survivors."""
+    from mutator.cli.suggest import suggest_tests
+
+    return suggest_tests(Path.cwd(), out, effort=effort, jobs=jobs)
+
+
+@commands.command()
 @click.argument("mutant")
 @click.option("--reason", required=True, metavar="TEXT", help="Why no test could tell it apart.")
 @_out
@@ -235,4 +259,4 @@ def merge(folders: tuple[Path, ...], **options: Any) -> int:
     from mutator.cli.merge import merge_folders
     from mutator.cli.publish import Publishing
 
-    return merge_folders(folders, Publishing(**options))
+    return merge_folders(Path.cwd(), folders, Publishing(**options))

@@ -5,29 +5,30 @@ from pathlib import Path
 
 from mutator.analysis.score import SURVIVING
 from mutator.cli.formats import formats_in
-from mutator.cli.last_run import find_mutant, plan_again
+from mutator.cli.last_run import find_mutant, last_run, plan_again, refuse_changes, the_same
 from mutator.cli.publish import save
 from mutator.cli.terminal import emit, look, progress, say
-from mutator.errors import UntrustedError
 from mutator.explain import Explainer
-from mutator.matrix import Matrix, load
-from mutator.output import MATRIX_FILE, open_store
+from mutator.output import open_store
 from mutator.reports.text.show import show_mutant
 from mutator.rewrite.catalogue import cores
-from mutator.trial import StartedTrial, open_trial
+from mutator.trial import open_trial
 
 
 def explain(root: Path, out: Path, name: str, *, effort: int, jobs: int | None) -> int:
-    load(out / MATRIX_FILE)  # before anything is made in a folder that holds no run
+    last_run(out)  # before anything is made in a folder that holds no run
     with open_store(out, say) as store:
-        matrix = load(out / MATRIX_FILE)
+        matrix = last_run(out)
         mutant = find_mutant(matrix, name)
         if mutant.status in SURVIVING:
-            plan, mutation = plan_again(root, out, matrix, mutant, store)
+            plan, mutations = plan_again(
+                root, out, matrix, [mutant.file] * (not mutant.named), store
+            )
+            wanted = the_same(mutations, [mutant])
             plan = dataclasses.replace(plan, jobs=jobs or cores())
             with progress() as shown, open_trial(plan, shown) as trial:
-                _refuse_changed_tests(trial.start(), matrix)
-                explainer = Explainer(trial.start(), matrix, [mutation], effort)
+                refuse_changes(trial.start(), matrix)
+                explainer = Explainer(trial.start(), matrix, wanted, effort)
                 explainer.explain([mutant.id])
             matrix = explainer.matrix
             save(matrix, out, formats_in(out))
@@ -35,15 +36,3 @@ def explain(root: Path, out: Path, name: str, *, effort: int, jobs: int | None) 
             say(f"{mutant.id} is no survivor, so there is nothing to find out.")
     emit(show_mutant(matrix, mutant.id, **look()))
     return 0
-
-
-def _refuse_changed_tests(trial: StartedTrial, matrix: Matrix) -> None:
-    """That the mutant survived is known only of the properties as they were."""
-    before = {(prop.id, prop.source) for prop in matrix.properties}
-    passed = {(prop.id, prop.source) for prop in matrix.properties if not prop.unusable}
-    now = {(prop.item.id, prop.item.source) for prop in trial.unmutated.usable}
-    if changed := (now - before) | (passed - now):
-        raise UntrustedError(
-            f"{min(changed)[0]}: is new, edited, gone or failing since the last run. "
-            "`mutator run` again."
-        )

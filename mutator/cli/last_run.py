@@ -1,15 +1,20 @@
-"""Finds a mutant of the last run, and makes it again from today's sources."""
+"""Finds the mutants of the last run, and makes them again from today's sources."""
 
+from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 
 from mutator.cli.lookup import the_one
 from mutator.config import load_config
-from mutator.errors import UsageError
-from mutator.matrix import Matrix, Mutant
+from mutator.errors import UntrustedError, UsageError
+from mutator.matrix import Matrix, Mutant, load
 from mutator.mutation import Mutation
-from mutator.output import Store
+from mutator.output import MATRIX_FILE, Store
 from mutator.rewrite.catalogue import load_catalogue
-from mutator.trial import Plan
+from mutator.trial import Plan, StartedTrial
+
+
+def last_run(out: Path) -> Matrix:
+    return load(out / MATRIX_FILE)
 
 
 def find_mutant(matrix: Matrix, name: str) -> Mutant:
@@ -18,26 +23,47 @@ def find_mutant(matrix: Matrix, name: str) -> Mutant:
 
 
 def plan_again(
-    root: Path, out: Path, matrix: Matrix, mutant: Mutant, store: Store | None
-) -> tuple[Plan, Mutation]:
-    """The plan of the last run, and the mutant as it can be made from today's sources."""
+    root: Path, out: Path, matrix: Matrix, files: Collection[str], store: Store | None
+) -> tuple[Plan, list[Mutation]]:
+    """The plan of the last run, with all named mutants and the generated ones of these files."""
     root = root.resolve()
     config = load_config(root)
-    everything = load_catalogue(root, config, source=list(matrix.sources), only="named")
-    found = everything
-    if not mutant.named:
-        found = load_catalogue(root, config, source=[mutant.file], only="generated", store=store)
-    mutation = next((mutation for mutation in found.mutations if mutation.id == mutant.id), None)
-    if mutation is None:
-        raise UsageError(
-            f"{mutant.file}: has changed, and {mutant.id} is no longer one of its mutants. "
+    named = load_catalogue(root, config, source=list(matrix.sources), only="named")
+    sources, mutations = named.sources, named.mutations
+    if files:
+        found = load_catalogue(root, config, source=sorted(files), only="generated", store=store)
+        sources, mutations = sources | found.sources, mutations + found.mutations
+    plan = Plan(
+        root=root, out=out.resolve(), sources=sources, request=matrix.request, seed=matrix.seed
+    )
+    return plan, mutations
+
+
+def the_same(mutations: Sequence[Mutation], mutants: Iterable[Mutant]) -> list[Mutation]:
+    """Today's form of each of these mutants of the last run."""
+    by_id, found = {mutation.id: mutation for mutation in mutations}, []
+    for mutant in mutants:
+        if mutant.id not in by_id:
+            raise UsageError(
+                f"{mutant.file}: has changed, and {mutant.id} is no longer one of its mutants. "
+                "`mutator run` again."
+            )
+        found.append(by_id[mutant.id])
+    return found
+
+
+def refuse_changes(trial: StartedTrial, matrix: Matrix, only: Collection[str] = ()) -> None:
+    """What the last run has found is known only of the code and the properties as they were."""
+    properties = [prop for prop in matrix.properties if not only or prop.id in only]
+    before = {(prop.id, prop.source) for prop in properties}
+    passed = {(prop.id, prop.source) for prop in properties if not prop.unusable}
+    now = {(prop.item.id, prop.item.source) for prop in trial.unmutated.usable}
+    now = {each for each in now if not only or each[0] in only}
+    sources = trial.plan.sources
+    changed = [name for name, _ in (now - before) | (passed - now)]
+    changed += [n for n, text in matrix.sources.items() if n in sources and sources[n].text != text]
+    if changed:
+        raise UntrustedError(
+            f"{min(changed)}: is new, edited, gone or failing since the last run. "
             "`mutator run` again."
         )
-    plan = Plan(
-        root=root,
-        out=out.resolve(),
-        sources=everything.sources | found.sources,
-        request=matrix.request,
-        seed=matrix.seed,
-    )
-    return plan, mutation

@@ -5,12 +5,11 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from mutator.cli.last_run import find_mutant, plan_again
+from mutator.cli.last_run import find_mutant, last_run, plan_again, the_same
 from mutator.cli.lookup import the_one
 from mutator.cli.terminal import emit, say
 from mutator.errors import UntrustedError, UsageError
-from mutator.matrix import CATCHES, Cell, Matrix, Mutant, load
-from mutator.output import MATRIX_FILE
+from mutator.matrix import CATCHES, Cell, Matrix, Mutant
 from mutator.progress import Silent
 from mutator.reports import wording
 from mutator.reports.escaping import log_safe, printable_lines
@@ -18,10 +17,11 @@ from mutator.trial import open_trial, show_on_terminal
 
 
 def replay(root: Path, out: Path, name: str, prop: str | None, *, pdb: bool) -> int:
-    matrix = load(out / MATRIX_FILE)
+    matrix = last_run(out)
     mutant = find_mutant(matrix, name)
     cell = _cell(matrix, mutant, prop)
-    plan, mutation = plan_again(root, out, matrix, mutant, None)
+    plan, mutations = plan_again(root, out, matrix, [mutant.file] * (not mutant.named), None)
+    (mutation,) = the_same(mutations, [mutant])
     request = replace(
         plan.request,
         property_globs=(cell.property,),

@@ -9,9 +9,10 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from mutator.accepted import load_accepted, mark_accepted, stale_entries
-from mutator.analysis.verdicts import conclude
+from mutator.analysis.verdicts import conclude, idle
 from mutator.cli.commands import DEFAULT_EFFORT
 from mutator.cli.exit_status import INTERRUPTED
+from mutator.cli.last_run import plan_again
 from mutator.cli.publish import Publisher, Publishing
 from mutator.cli.terminal import progress, say
 from mutator.config import Config, load_config
@@ -34,6 +35,7 @@ class RunOptions(Publishing):
     reference: bool = False
     first_kill: bool = False
     explain: bool = False
+    challenge: bool = False
     odds: bool = False
     effort: int = DEFAULT_EFFORT
     no_cache: bool = False
@@ -86,6 +88,12 @@ def run(root: Path, options: RunOptions) -> int:
             publisher.save(matrix)
             say("Interrupted. The next run goes on from here.")
             return INTERRUPTED
+        if options.scheduler and (idlers := _to_challenge(matrix, options)):
+            from mutator.cli.challenge import challenge_again
+
+            matrix = challenge_again(
+                root, options.out, matrix, idlers, store, effort=options.effort, jobs=jobs
+            )
         return publisher.publish(matrix)
 
 
@@ -117,16 +125,28 @@ def _judge(
                 selection, store, lambda early: publisher.publish_early(settle(early))
             )
             matrix = settle(matrix)
-            if matrix.complete and (options.explain or options.odds):
-                return _explain(trial, matrix, selection, options)
+            if matrix.complete and (
+                options.explain or options.odds or _to_challenge(matrix, options)
+            ):
+                return _explain(trial, matrix, selection, options, store)
             return Ended(matrix, interrupted)
 
 
-def _explain(trial: Trial, matrix: Matrix, selection: Selection, options: RunOptions) -> Ended:
-    from mutator.explain import Explainer
+def _to_challenge(matrix: Matrix, options: RunOptions) -> list[str]:
+    is_wanted = matrix.complete and (options.challenge or options.require_can_fail)
+    return idle(matrix, weak=options.challenge) if is_wanted else []
 
-    explainer = None
+
+def _explain(
+    trial: Trial, matrix: Matrix, selection: Selection, options: RunOptions, store: Store
+) -> Ended:
+    from mutator.explain import Explainer, with_challenges
+
+    explainer, plan = None, trial.plan
     try:
+        if ids := _to_challenge(matrix, options):
+            _, mutations = plan_again(plan.root, plan.out, matrix, matrix.sources, store)
+            matrix = with_challenges(trial.start(), matrix, ids, mutations, options.effort)
         explainer = Explainer(trial.start(), matrix, selection.mutations, options.effort)
         explainer.explain(None if options.explain else (), odds=options.odds)
     except (Stopped, KeyboardInterrupt) as stop:
@@ -169,11 +189,21 @@ def _request(catalogue: Catalogue, config: Config, options: RunOptions) -> Reque
 
 
 def _refuse_contradictions(options: RunOptions) -> None:
-    if options.first_kill and (options.require_can_fail or options.odds):
-        flag = "--odds" if options.odds else "--require-can-fail"
+    if options.first_kill and (options.require_can_fail or options.odds or options.challenge):
+        flag = (
+            "--odds"
+            if options.odds
+            else "--challenge"
+            if options.challenge
+            else "--require-can-fail"
+        )
         raise UsageError(f"{flag} needs the full matrix. Leave out --first-kill.")
     if options.shard and options.shard[1] > 1 and options.require_can_fail:
         raise UsageError("--require-can-fail needs the full matrix. Give it to `mutator merge`.")
+    if options.shard and options.shard[1] > 1 and options.challenge:
+        raise UsageError(
+            "--challenge needs the full matrix. Use `mutator challenge` after merging."
+        )
     if options.since and options.require_can_fail:
         raise UsageError("--require-can-fail needs the full matrix. Leave out --since.")
     if options.sample and options.require_can_fail:

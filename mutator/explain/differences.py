@@ -7,12 +7,12 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from mutator.wire.messages import Call
+from mutator.wire.scripts import RESULT
 from mutator.wire.text import BUILD, OPAQUE
+from mutator.wire.watching import Call
 
 Calls = Mapping[int, Sequence[Call]]  # by property
 
-RESULT = "__result__"  # a call's value, in a path such as `__result__[0].score`; no argument's name
 _INDEX = re.compile(r"\[\d+\]")
 
 
@@ -110,7 +110,7 @@ def _numbered(calls: Sequence[Call]) -> Iterator[tuple[object, Call]]:
 
 
 def _given(call: Call) -> dict[str, str]:
-    return {name.strip("*="): value for name, value in call.arguments or ()}
+    return {name.strip("*="): value for name, value in call.arguments}
 
 
 def _same_shape(first: Call, second: Call) -> bool:

@@ -1,4 +1,4 @@
-"""Finds out why a mutant survived: it was not reached, was unlucky, or went unnoticed."""
+"""Finds out why a mutant survived: it was not reached, unlucky, unnoticed or untried."""
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
@@ -12,9 +12,12 @@ from mutator.trial.attempt import Attempt
 from mutator.trial.cells import cell_of
 from mutator.trial.programs import Programs
 from mutator.trial.properties import RecordedProperty
+from mutator.wire.scripts import Imports
 
+from .inputs.search import Searched
 from .more_examples import MoreExamples
 from .trace_calls import compare_calls
+from .witness import of_example
 
 
 def explaining_jobs(
@@ -42,7 +45,7 @@ def _explain(
     mutant: Mutant,
     mutation: Mutation,
     more: list[RecordedProperty],
-) -> tuple[Why, Explanation]:
+) -> tuple[Why | None, Explanation]:
     site, unmutated = trial.sites.site(mutation), trial.unmutated
     attempt = Attempt(programs, trial.evidence, mutation)
     more = [prop for prop in more if unmutated.reaches(prop, site)]
@@ -54,7 +57,30 @@ def _explain(
         return "not_reached", Explanation(nearest_line=_nearest_line(trial, mutant))
     explanation = compare_calls(programs, mutation, reaching, attempt.job_for)
     explanation = replace(explanation, extra_examples=extra)
-    return "unnoticed" if explanation.witness else "no_difference", explanation
+    return "unnoticed" if explanation.witness else None, explanation
+
+
+def with_search(
+    trial: StartedTrial, mutant: Mutant, mutation: Mutation, found: Searched, imports: Imports
+) -> Mutant:
+    """The explained mutant, with what the search for new inputs has added."""
+    why, known = mutant.why, mutant.explanation or Explanation()
+    known = replace(known, inputs=found.inputs, exhaustive=found.exhaustive)
+    if found.example:
+        witness = of_example(found.example, imports)
+        # The tracer sees neither what a decorator or a default does, nor files.
+        is_untraced = trial.unmutated.runs_at_import(trial.sites.site(mutation))
+        is_untraced |= any("tmp_path" in path for path in found.example.paths)
+        if known.witness:
+            witness = replace(known.witness, test=witness.test)
+        elif why != "not_reached" and found.is_tests_own and is_untraced:
+            why = "unnoticed"
+        else:
+            why = "untried"
+        known = replace(known, witness=witness)
+    elif why is None and known.calls + known.inputs:
+        why = "no_difference"
+    return replace(mutant, why=why, explanation=known)
 
 
 def _lucky_kill(attempt: Attempt, mutation: Mutation, more: list[RecordedProperty]) -> Cell | None:

@@ -1,25 +1,17 @@
-"""Words a difference for the reader, and writes tests that might hold it down. Runs nothing."""
+"""Words a difference for the reader. It runs nothing."""
 
-import ast
 import re
-from collections.abc import Collection, Iterator
 
 from mutator.matrix import Witness
-from mutator.wire.messages import Call
-from mutator.wire.text import BUILD, OPAQUE, storable
+from mutator.wire.scripts import PRINTED, RESULT, Imports, Observation
+from mutator.wire.text import storable
+from mutator.wire.watching import Call
 
-from .differences import RESULT, Difference, after, leaves
-
-Imports = Collection[tuple[str, str]]
+from .differences import Difference, after, leaves
+from .inputs.written_tests import Example, module_text, statements
 
 _LONGEST_TEXT = 2000
-_LONGEST_TEST = 20_000
 _LONGEST_WHOLE_VALUE = 400
-_BUILDER = f"""def {BUILD}(cls, /, **attributes):
-    instance = object.__new__(cls)
-    for name, value in attributes.items():
-        object.__setattr__(instance, name, value)
-    return instance"""
 
 
 def size(difference: Difference) -> tuple[int, str]:
@@ -27,26 +19,36 @@ def size(difference: Difference) -> tuple[int, str]:
     return len(text), text
 
 
-def describe(difference: Difference, test: str) -> Witness:
+def of_traced_call(difference: Difference) -> Witness:
     original, mutant, paths = difference
-    call = call_text(original)
-    if original.arguments is None:  # a value of the module, perhaps a long table
-        path = paths[0] if len(original.value) > _LONGEST_WHOLE_VALUE else RESULT
-        call = path.replace(RESULT, call, 1)
-        texts = [f"is {_value_at(side, path)}" for side in (original, mutant)]
-    else:
-        changed = [name for name, _ in original.left if any(_root(path) == name for path in paths)]
-        texts = [_outcome(side, changed, paths) for side in (original, mutant)]
-    call, first, second = (storable(text, _LONGEST_TEXT) for text in (call, *texts))
-    return Witness(call=call, original=first, mutant=second, test=test)
+    changed = [name for name, _ in original.left if any(_root(path) == name for path in paths)]
+    texts = [call_text(original), *(_outcome(side, changed, paths) for side in (original, mutant))]
+    call, first, second = (storable(text, _LONGEST_TEXT) for text in texts)
+    return Witness(call=call, original=first, mutant=second)
 
 
-def call_text(call: Call, *, by_name: Collection[str] = ()) -> str:
+def of_example(example: Example, imports: Imports) -> Witness:
+    setup, last, paths = statements(example, " ".join(imports))
+
+    def outcome(seen: Observation) -> str:
+        parts = [f"raised {seen.error}"] if seen.error else []
+        for path, name in paths.items() if not seen.error else ():
+            value = seen.facets.get(path, "<another kind of value>")
+            verb = {RESULT: "returned", PRINTED: "printed"}.get(path)
+            name = f"gave {name.replace(RESULT, 'result')}" if RESULT in name else f"left {name}"
+            parts.append(f"{verb} {value}" if verb else f"{name} = {value}")
+        parts = parts or [f"returned {seen.facets.get(RESULT, 'a value')}"]
+        return " and ".join(parts + [f"warned of {seen.warning}"] * bool(seen.warning))
+
+    texts = ("; ".join([*setup, last]), outcome(example.original), outcome(example.mutant))
+    call, first, second = (storable(text, _LONGEST_TEXT) for text in texts)
+    return Witness(call=call, original=first, mutant=second, test=module_text([example], imports))
+
+
+def call_text(call: Call) -> str:
     name = call.callee.partition(":")[2]
-    if call.arguments is None:
-        return name
     arguments = [
-        (form, form.strip("*=") if form.strip("*=") in by_name else value)
+        (form, value)
         for form, value in call.arguments
         if not (form.startswith("*") and value in ("()", "{}"))
     ]
@@ -64,118 +66,6 @@ def call_text(call: Call, *, by_name: Collection[str] = ()) -> str:
         )
     )
     return f"{name}({', '.join(written)})"
-
-
-def candidate_tests(difference: Difference, imports: Imports) -> Iterator[str]:
-    """The plainest first. Only running one both ways shows whether it is any good."""
-    call = difference.original
-    module, _, name = call.callee.partition(":")
-    if not _is_writable(call):
-        return
-    for body in _bodies(difference):
-        test_name = re.sub(r"\W+", "_", name.replace("__", "")).strip("_").lower()
-        source = f"def test_{test_name}():\n" + "".join(f"    {line}\n" for line in body)
-        if f"{OPAQUE}(" not in source and len(source) < _LONGEST_TEST:
-            try:
-                yield _with_imports(source, {*imports, (module, name.partition(".")[0])}, module)
-            except SyntaxError:
-                continue
-
-
-def call_source(call: Call, imports: Imports) -> str | None:
-    """Code that makes the call again, and keeps its value in `result`."""
-    module, _, name = call.callee.partition(":")
-    if not _is_writable(call):
-        return None
-    needed = {*imports, (module, name.partition(".")[0])}
-    return _with_imports(f"result = {call_text(call)}\n", needed, module)
-
-
-def _is_writable(call: Call) -> bool:
-    is_opaque = any(f"{OPAQUE}(" in value for _, value in call.arguments or ())
-    return "<" not in call.callee and not is_opaque
-
-
-def _bodies(difference: Difference) -> Iterator[list[str]]:
-    call, _, paths = difference
-    given = {form.strip("*="): value for form, value in call.arguments or ()}
-    kept = {_root(path) for path in paths[:1]} & given.keys()
-    result = RESULT
-    if call.callee.endswith(".__init__") and kept == {next(iter(given))}:
-        result, kept = kept.pop(), set()
-    setup = [f"{name} = {given[name]}" for name in kept]
-    for invocation in _invocations(call, call_text(call, by_name=kept)):
-        if call.ending == "raised":
-            error = ast.parse(call.value, mode="eval").body
-            if not isinstance(error, ast.Call):
-                return
-            raises = f"with pytest.raises({ast.unparse(error.func)})"
-            yield [*setup, f"{raises}:", f"    {invocation}"]
-            expected = ast.unparse(ast.Tuple(error.args))
-            caught = [f"{raises} as caught:", f"    {invocation}"]
-            yield [*setup, *caught, f"assert caught.value.args == {expected}"]
-            for keyword in error.keywords:
-                check = f"assert caught.value.{keyword.arg} == {ast.unparse(keyword.value)}"
-                yield [*setup, *caught, check]
-            continue
-        root = _root(paths[0]) if paths else RESULT
-        whole = after(call)[root]
-        checks = [(root, whole)] if len(whole) < _LONGEST_WHOLE_VALUE and BUILD not in whole else []
-        checks += [
-            (path, _value_at(call, path)) for path in paths[:1] or list(leaves(root, whole))[:1]
-        ]
-        if root not in (RESULT, *given):
-            module = call.callee.partition(":")[0]
-            checks = [(path.replace(root, f"{module}.{root}", 1), value) for path, value in checks]
-        for path, value in dict.fromkeys(checks):
-            for check in _checks(path, value):
-                if root == RESULT:
-                    yield [*setup, check.replace(RESULT, invocation, 1)]
-                else:
-                    made = f"{result} = " if result != RESULT else ""
-                    yield [*setup, made + invocation, check]
-
-
-def _invocations(call: Call, text: str) -> Iterator[str]:
-    if call.ending == "yielded":
-        count = leaves(RESULT, call.value)[f"len({RESULT})"]
-        yield f"list({text})"
-        yield f"list(itertools.islice({text}, {count}))"
-        yield f"list({text.replace('(', '.__wrapped__(', 1)})"
-        return
-    yield text
-    if call.arguments is not None:
-        # The frame does not say whether it is a coroutine's, a property's or a generator's.
-        head, _, rest = text.partition("(")
-        yield f"{head}.{'fget' if len(call.arguments) == 1 else 'fset'}({rest}"
-        yield f"asyncio.run({text})"
-        yield f"{head}.__wrapped__({rest}"
-        if call.ending == "raised":
-            yield f"list({text})"
-
-
-def _checks(path: str, value: str) -> Iterator[str]:
-    is_singleton = value in ("None", "True", "False") or path.startswith("type(")
-    yield f"assert {path} {'is' if is_singleton else '=='} {value}"
-    if not is_singleton:
-        yield f"assert repr({path}) == repr({value})"  # 1 and 1.0, or nan
-    if value.startswith("["):
-        yield f"assert sorted({path}) == sorted({value})"  # the order may be a set's
-
-
-def _with_imports(source: str, imports: Imports, module: str) -> str:
-    names = {node.id for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Name)}
-    modules = {"asyncio", "itertools", "pytest", *(m for m, name in imports if not name)}
-    if f"{module}." in source:
-        modules.add(module)
-    lines = [f"import {name}" for name in sorted(modules) if name.partition(".")[0] in names]
-    by_module: dict[str, list[str]] = {}
-    for origin, name in sorted(imports):
-        if name in names:
-            by_module.setdefault(origin, []).append(name)
-    lines += [f"from {origin} import {', '.join(used)}" for origin, used in by_module.items()]
-    needs_builder = f"{BUILD}(" in source and not any(BUILD in used for used in by_module.values())
-    return "\n\n\n".join(filter(None, ["\n".join(lines), _BUILDER * needs_builder, source]))
 
 
 def _outcome(call: Call, changed: list[str], paths: tuple[str, ...]) -> str:

@@ -8,14 +8,14 @@ from functools import partial
 
 from mutator.matrix import CATCHES
 from mutator.mutation import Mutation
-from mutator.wire.messages import Replay, Run
+from mutator.wire.messages import Replay, Result, Run
 
 from .confirm import Confirmer, Evidence, FailsOnOriginal, Findings
 from .control import examine
 from .order import few_to_collect, likeliest_first
 from .processes.batches import BrokeImport, Program, WriteStopped
 from .processes.launcher import NotCollected
-from .processes.replies import LONG, ONCE_CAUGHT, CannotSwap
+from .processes.replies import LONG, ONCE_CAUGHT, SHORT, CannotSwap
 from .processes.warm import WarmSupply
 from .programs import Programs
 from .properties import Handling, RecordedProperty
@@ -107,6 +107,27 @@ class Attempt:
             False,
         )
         return self._try(properties, plain=False)
+
+    def glance(
+        self, properties: Sequence[RecordedProperty], examples: int
+    ) -> dict[RecordedProperty, Result]:
+        """How they end on that many of their examples, or on all for 0. Nothing is confirmed."""
+        programs, original = self._programs, self._programs.original
+        jobs = [(p, self.job_for(p)._replace(shrink=False, most=examples)) for p in properties]
+
+        def run(program: Program) -> dict[RecordedProperty, Result]:
+            shares = program.shares_process
+            settings = Run(SHORT, direct=not program.is_plain, verify=shares, reusable=shares)
+            return {answer.prop: answer.result for answer in program.run(jobs, lambda: settings)}
+
+        if original.is_plain or any(prop.handling.plain for prop in properties):
+            return self._programs.plainly(self._mutation, run)
+        with suppress(WriteStopped):
+            if original.forks:
+                with suppress(CannotSwap):
+                    return run(programs.swapped_into(original.supply, self._mutation))
+            return programs.with_shortcuts(self._mutation, self._site, run)
+        return {}
 
     def job_for(self, prop: RecordedProperty) -> Replay:
         """Only the examples that reach the site, if it is known which those are."""
@@ -233,6 +254,7 @@ class Attempt:
         settings = Run(
             LONG,
             first_kill=self._first_kill and not to_the_end,
+            reusable=self._first_kill and not to_the_end,
             direct=not program.is_plain,
             verify=program.swap is not None,
             once_caught=ONCE_CAUGHT,

@@ -145,7 +145,7 @@ class Confirmer:
         return self._unless_stopped(self._alone(prop, patience=patience))
 
     def _passes_alone(self, prop: RecordedProperty, patience: Patience) -> Answer | None:
-        settings = Run(patience, first_kill=True, direct=self._settings.direct)
+        settings = Run(patience, first_kill=True, reusable=True, direct=self._settings.direct)
         job = self._job(prop)._replace(shrink=False, odds=0)
         answer = self._unless_stopped(self._mutant.run_one(prop, job, settings))
         return None if answer.result.outcome in CATCHES else answer
@@ -249,7 +249,9 @@ class Confirmer:
         if may_share and self._original.forks:
             shared = self._original.swapped(Swap((), ()), {}, shares_process=True)
             with suppress(CannotSwap, WriteStopped):
-                return list(shared.run(jobs, lambda: settings._replace(first_kill=True)))
+                return list(
+                    shared.run(jobs, lambda: settings._replace(first_kill=True, reusable=True))
+                )
         return list(self._original.run(jobs, lambda: settings))
 
     def _fails_on_original(self, answer: Answer, original: Result) -> None:

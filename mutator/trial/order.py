@@ -29,7 +29,7 @@ def likeliest_first(
     """
     edit = mutation.edits[0]
     file = sites.files[edit.file]
-    line, nearby = file.lines[edit.site.line - 1], _probes_nearby(file, edit)
+    line, nearby = file.lines[edit.site.line - 1], probes_nearby(file, edit)
     names = [_name(prop.item.id) for prop in properties]
     scores = [0.0] * len(names)
     text = f"{mutation.function} {line} {_calls_at_import(file, mutation.function)}"
@@ -77,7 +77,7 @@ def _name(test_id: str) -> str:
     return test_id.partition("::")[2].lower()
 
 
-def _probes_nearby(file: ProbedFile, edit: Edit) -> int:
+def probes_nearby(file: ProbedFile, edit: Edit) -> int:
     """Those of the function or class around the edit, or of the functions that use its constant."""
     regions = list(file.regions_around(edit))
     span = file.function_around(edit)

@@ -68,6 +68,12 @@ class Programs:
         """The original again, with another order in its sets, as a plain pytest run would have."""
         return self._original("rehashed")
 
+    @cached_property
+    def original_probed(self) -> Program:
+        """The original again, with a probe on each region."""
+        supply = Supply(self.launcher, self.unmutated, Load("regions"))
+        return Program(supply, goes_on_after_stops=True)
+
     def plain_original(self, shuffle: int = 0) -> Program:
         return self._original("plain", shuffle)
 

@@ -7,6 +7,9 @@ from typing import Any, Literal, NamedTuple
 
 from mutator.mutation import Edit
 
+from .scripts import Evaluated, JobWithoutTest, NoteCalls, Noted, Public
+from .watching import Observe, Observed, Trace, Traced
+
 Draws = tuple[Any, ...]  # an engine's own record of an example, as JSON holds it
 Frames = tuple[tuple[str, str], ...]  # a caption and a drawing for each step
 Pattern = tuple[Any, int]  # a regular expression and its flags
@@ -192,6 +195,7 @@ class Replay(NamedTuple):
     site: int | None  # only those that hit these probes; None is all, built anew
     shrink: bool = True
     odds: int = 0  # run them in random order until this many have caught it, and count them
+    most: int = 0  # if not 0, only about this many, spread over all sizes
 
 
 class Repeat(NamedTuple):
@@ -205,47 +209,14 @@ class SetUp(NamedTuple):
     """Set the test's fixtures up, and do not call it. It gives no details."""
 
 
-class Trace(NamedTuple):
-    """Replay, and write down each call of a function. Gives `Traced`."""
+class Watch(NamedTuple):
+    """Replay, and watch. The subject says what is given."""
 
     replay: Replay
-    file: str
-    function: str
-    names: tuple[str, ...]  # the globals that it might change
+    subject: Trace | NoteCalls | Observe
 
 
-class Call(NamedTuple):
-    """Each value is written as an expression."""
-
-    example: tuple[int, int]
-    callee: str  # "module:qualified.name"
-    # Pairs of "x", "*x", "x=" or "**x" and a value. None if the callee is itself just a value.
-    arguments: tuple[tuple[str, str], ...] | None
-    ending: Literal["returned", "raised", "yielded"]
-    value: str
-    left: tuple[tuple[str, str], ...]  # the arguments and globals as they were after it
-
-
-class Inspect(NamedTuple):
-    """Write down the values that a source file defines. It runs no test, and gives `Traced`."""
-
-    file: str
-
-
-class CallByName(NamedTuple):
-    """Make calls through the function's decorators. It runs no test, and gives `Traced`."""
-
-    calls: tuple[tuple[Call, str], ...]  # each with the module-level code that sets `result`
-
-
-class TryTest(NamedTuple):
-    """Run the source of a test function, in place of the task's own. It gives no details."""
-
-    source: str
-
-
-JobWithoutTest = Inspect | CallByName | TryTest
-Job = Record | Replay | Repeat | SetUp | Trace | JobWithoutTest
+Job = Record | Replay | Repeat | SetUp | Watch | JobWithoutTest
 
 
 class Task(NamedTuple):
@@ -285,6 +256,7 @@ class Run(NamedTuple):
     # Where the state is large, several tests share one look at it, but not this many first ones.
     watched_singly: int = 0
     first_kill: bool = False
+    reusable: bool = False  # if it leaves no trace, the fork may go on to another swapped mutant
     direct: bool = False  # call the tests that need nothing of pytest's protocol
     verify: bool = False  # after a failure, swap the original back in and run the test again
     once_caught: Patience | None = None  # in place of `patience`, after a kill has been verified
@@ -307,6 +279,7 @@ class Counterexample(NamedTuple):
     shrinks: int = 0
     stopped_early: bool = False
     frames: Frames = ()
+    crashes: int = 0  # of the examples that were tried on the way to it
 
 
 class Result(NamedTuple):
@@ -342,14 +315,12 @@ class Checked(NamedTuple):
     left_out_too_much: bool = False  # examples that miss the site could now fail too
 
 
-class Traced(NamedTuple):
-    calls: tuple[Call, ...] = ()
-    imports: frozenset[tuple[str, str]] = frozenset()  # what the calls' expressions need
+Details = Recorded | Checked | Traced | Observed | Noted | Public | Evaluated
 
 
 class Reply(NamedTuple):
     result: Result
-    details: Recorded | Checked | Traced | None = None  # None too if the process died
+    details: Details | None = None  # None too if the process died
     hits: int = 0
     usage: Usage | None = None  # only if `Load.records` was set
     left_state: bool = False  # it may have changed something that a later test can see

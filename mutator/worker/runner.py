@@ -11,7 +11,7 @@ from _pytest.assertion import util as assertion_util
 from mutator.wire.messages import (
     Checked,
     Counterexample,
-    JobWithoutTest,
+    Details,
     Record,
     Repeat,
     Replay,
@@ -21,9 +21,9 @@ from mutator.wire.messages import (
     SetUp,
     Swap,
     Task,
-    Trace,
-    Traced,
+    Watch,
 )
+from mutator.wire.scripts import JobWithoutTest
 from mutator.wire.shared_memory import EXAMPLE, NO_EXAMPLE, STOPPED_WRITES, TASK
 
 from .adapters.install import Engines
@@ -38,8 +38,8 @@ from .pytest_run.call_directly import Direct
 from .pytest_run.run_item import ItemRunner, Manner, Report, forget_instance
 from .pytest_run.session import test_id
 from .pytest_run.wide_fixtures import WideFixtures
-from .tracing.jobs import run_without_test
-from .tracing.tracer import Tracer
+from .scripts.jobs import run_without_test
+from .watchers import watcher_for
 
 Send = Callable[[list[Reply] | Result], None]
 
@@ -147,7 +147,7 @@ class Runner:
         if is_direct := run.direct and self._is_direct[task.item]:
             test = partial(self._direct.run, item, stops_early=run.first_kill)
         parameters = (
-            getattr(item, "callspec", None) if run.swap and (run.first_kill or run.stays) else None
+            getattr(item, "callspec", None) if run.swap and (run.reusable or run.stays) else None
         )
         is_used_up = parameters and self._state.watch_values(parameters.params.values())
         if isinstance(task.job, Record):
@@ -251,29 +251,29 @@ class Runner:
 
     def _check(self, run: Run, task: Task, test: Callable[[], Report], send: Send) -> Reply:
         project, item, job = self._project, self._session.items[task.item], task.job
-        assert isinstance(job, Replay | Repeat | Trace)
+        assert isinstance(job, Replay | Repeat | Watch)
         self._engines.driver = replayer = Replayer(
             project,
             partial(self._watch_examples, task),
             self._recordings.get(task.recording),
             run,
-            task._replace(job=job.replay) if isinstance(job, Trace) else task,
+            task._replace(job=job.replay) if isinstance(job, Watch) else task,
             lambda arguments: item.ihook.pytest_mutator_picture(item=item, arguments=arguments),
             send,
         )
         self._begin(run, task)
-        tracer = Tracer(project, job) if isinstance(job, Trace) else None
-        report = tracer.trace(test) if tracer else test()
+        watcher = watcher_for(job.subject, project, item) if isinstance(job, Watch) else None
+        report = watcher.watch(test) if watcher else test()
         result = self._with_example(result_of(report, project, recording=False), replayer, report)
-        details: Checked | Traced = Checked(
+        details: Details = Checked(
             replayer.odds,
             endless=result.outcome == "timeout" and project.clock.proven,
             waited=result.outcome == "timeout" and project.clock.interrupted,
             in_doubt=replayer.in_doubt,
             left_out_too_much=replayer.left_out_too_much,
         )
-        if tracer:
-            details = Traced(tracer.calls(), frozenset(tracer.imports))
+        if watcher:
+            details = watcher.details()
         last = report.aborted or project.clock.expired or result.outcome == "timeout"
         return Reply(result, details, last=last)
 

@@ -5,7 +5,7 @@ from mutator.matrix import Cell, Matrix, Mutant
 
 from .. import wording
 from ..summary import MOST_ROWS, RANKING_HEAD, RANKING_KEY, Overview
-from .cells import cell_title, write_cell, write_reason
+from .cells import cell_title, write_cell, write_challenge, write_reason
 from .matrices import EVERYTHING, function_matrix, function_table, named_matrix
 from .page import Page
 from .pictures import draw
@@ -28,6 +28,7 @@ def render(matrix: Matrix, *, width: int = 100, color: bool = False) -> str:
         _named,
         _generated,
         _ranking,
+        _challenges,
         _inputs,
         _suite,
         _survivors,
@@ -96,6 +97,15 @@ def _ranking(page: Page, view: Overview) -> None:
     page.more(len(view.idle), _MOST_NOTES, "row", f"they killed nothing either; {EVERYTHING}")
 
 
+def _challenges(page: Page, view: Overview) -> None:
+    answers = {prop.id: prop.challenge for prop in view.matrix.properties if prop.challenge}
+    if answers:
+        page.heading("Challenges")
+    for prop, challenge in list(answers.items())[:MOST_ROWS]:
+        write_challenge(page, view.names[prop], challenge, breaks=0)
+    page.more(len(answers), MOST_ROWS, "property", "`mutator show PROPERTY` shows any")
+
+
 def _inputs(page: Page, view: Overview) -> None:
     rows = [row for row in view.rows if row.discards or row.statistics]
     if view.matrix.first_kill or not rows:
@@ -127,7 +137,7 @@ def _survivors(page: Page, view: Overview) -> None:
         write_reason(page, view, mutant, indent=2, most=4)
         page.gap()
     page.more(len(alive), _MOST_SURVIVORS, "survivor", EVERYTHING)
-    if any(mutant.why is None for mutant in alive):
+    if any(mutant.explanation is None and mutant.why is None for mutant in alive):
         page.say(
             "`mutator explain MUTANT` finds out why one survived; `run --explain`, why all did."
         )

@@ -1,6 +1,6 @@
 """Writes a cell, or the reason for a mutant's status, on a terminal page."""
 
-from mutator.matrix import Cell, Mutant
+from mutator.matrix import Cell, Challenge, Mutant
 
 from .. import wording
 from ..summary import Overview
@@ -22,6 +22,20 @@ def write_cell(page: Page, view: Overview, cell: Cell, *, indent: int, most: int
     if cell.odds:
         prop = view.matrix.properties[view.grid.property_index[cell.property]]
         page.say(wording.odds_sentence(cell.odds, prop.examples), indent=indent)
+
+
+def write_challenge(page: Page, name: str, challenge: Challenge, *, breaks: int) -> None:
+    """Write the answer, and that many of the bugs that make the property fail."""
+    page.say(f"{name} {wording.challenge_sentence(challenge)}", most=6)
+    if challenge.answer != "cannot_fail" and (held := wording.indifference(challenge, 30)):
+        page.say(held, indent=2, most=6)
+    for found in challenge.breaks[:breaks]:
+        page.gap()
+        page.say(f"A bug in {found.function}:", style="bold")
+        page.diff(wording.changed_lines(found), indent=2, most=12)
+        for argument, value in found.counterexample.items():
+            page.say(f"{argument} = {value}", indent=2, most=12)
+        page.block(found.failure.rstrip(), indent=2, most=3)
 
 
 def write_reason(page: Page, view: Overview, mutant: Mutant, *, indent: int, most: int) -> None:

@@ -7,18 +7,18 @@ from mutator.analysis.ranking import Standing, guarded_and_only_run, ranked, sta
 from mutator.analysis.score import CAUGHT
 from mutator.analysis.suite import analyse_suite
 from mutator.errors import UsageError
-from mutator.matrix import CATCHES, Cell, Matrix, Mutant, Picture
+from mutator.matrix import CATCHES, Cell, Matrix, Mutant, Picture, Property
 
 from .. import wording
 from ..summary import Overview
-from .cells import cell_title, write_cell, write_reason
+from .cells import cell_title, write_cell, write_challenge, write_reason
 from .matrices import EVERYTHING
 from .page import Page
 from .pictures import draw
 
 _MOST_LINES = 60  # of one value
 _MOST_NAMES = 30
-_MOST_PICTURES = 3
+_MOST_PICTURES = _MOST_BREAKS = 3
 _MOST_COUNTEREXAMPLES = 30
 
 
@@ -69,6 +69,7 @@ def show_property(
         (rank, each) for rank, each in enumerate(ranking, 1) if each.properties == (prop,)
     )
     page.say(f"{name} {wording.verdict_evidence(matrix, standing)}", style="bold")
+    _challenge(page, view, prop)
     page.say(
         f"Time: {wording.duration(prop.seconds)} for {wording.count(prop.examples, 'example')}"
     )
@@ -83,6 +84,31 @@ def show_property(
         page.gap()
         page.say(caveat, style="yellow")
     return page.text()
+
+
+def show_challenge(
+    matrix: Matrix, property_id: str, *, width: int = 100, color: bool = False
+) -> str:
+    page, view = Page(width=width, color=color), Overview(matrix)
+    _challenge(page, view, matrix.properties[view.grid.property_index[property_id]])
+    return page.text()
+
+
+def _challenge(page: Page, view: Overview, prop: Property) -> None:
+    if prop.challenge:
+        page.gap()
+        breaks = prop.challenge.breaks
+        write_challenge(page, view.names[prop.id], prop.challenge, breaks=_MOST_BREAKS)
+        page.gap()
+        page.more(len(breaks), _MOST_BREAKS, "bug", "see `challenge` in matrix.json")
+        if toml := next((each.toml for each in breaks if each.toml), ""):
+            page.gap()
+            page.say(
+                "To keep one as a named mutant, add this to a file of `mutants`:", style="bold"
+            )
+            page.gap()
+            page.verbatim(toml)
+        page.gap()
 
 
 def _cells(page: Page, view: Overview, cells: Sequence[Cell]) -> None:
@@ -129,7 +155,7 @@ def _explanation(page: Page, view: Overview, mutant: Mutant) -> None:
         page.say("If it is equivalent:")
         accept = wording.command("accept --reason TEXT", mutant.id)
         page.verbatim(accept, indent=2)
-    elif mutant.status == "survived" and mutant.why is None:
+    elif mutant.explanation is None:
         page.say("To find out why:")
         page.verbatim(wording.command("explain", mutant.id), indent=2)
 

@@ -126,23 +126,39 @@ def _describe(match: Match, wanted: EditEntry) -> str:
     return became(match_text(match), wanted.replace)
 
 
+def all_matches(tree: Tree, wanted: EditEntry) -> list[Match]:
+    """In the order of the source."""
+    found = find_matches(parse_snippet("find", wanted.find or ""), _scopes(tree, wanted))
+    return sorted(found, key=lambda match: match[0].start)
+
+
+def _scopes(tree: Tree, wanted: EditEntry) -> list[Place]:
+    return _definitions(tree, wanted.function) if wanted.function else [tree.root]
+
+
 def _match(tree: Tree, wanted: EditEntry) -> Match:
-    scopes = _definitions(tree, wanted.function) if wanted.function else [tree.root]
+    scopes = _scopes(tree, wanted)
     if wanted.find is None:
         return _whole_body(scopes)
     snippet = parse_snippet("find", wanted.find)
     if not snippet.statements:
         raise MutantError("`find` is empty.\n  Leave it out to replace the function's whole body.")
-    matches = find_matches(snippet, scopes)
-    if len(matches) == 1:
-        return matches[0]
+    matches, occurrence = all_matches(tree, wanted), wanted.occurrence
+    if len(matches) >= occurrence if occurrence else len(matches) == 1:
+        return matches[(occurrence or 1) - 1]
     path = tree.source.path
     where = f"{wanted.function}()" if wanted.function else path
+    if matches and occurrence:
+        raise MutantError(
+            f"`occurrence` is {occurrence}, but `find` matches only at {path}:{_lines(matches)}.\n"
+            f"  Give it a number from 1 to {len(matches)}."
+        )
     if matches:
-        narrower = "" if wanted.function else ", or name its `function`"
+        narrower = "" if wanted.function else ", name its `function`"
         raise MutantError(
             f"`find` matches {len(matches)} times in {where}, at {path}:{_lines(matches)}.\n"
-            f"  It must match once: take in more of the code around it{narrower}."
+            f"  It must match once: take in more of the code around it{narrower}, or add "
+            "`occurrence = N` for the Nth."
         )
     problem = f"`find` matches nothing in {where}."
     if elsewhere := find_matches(snippet, [tree.root]):

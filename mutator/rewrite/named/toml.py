@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Annotated, Any, NamedTuple, TypeVar
 
 import msgspec
 
@@ -25,6 +25,7 @@ class EditEntry(NamedTuple):
     function: str | None
     find: str | None
     replace: str
+    occurrence: int | None = None  # which of several matches, from 1
 
 
 class MutantEntry(NamedTuple):
@@ -38,6 +39,7 @@ class _EditTable(msgspec.Struct, forbid_unknown_fields=True):
     function: str | None = None
     find: str | None = None
     replace: str | None = None
+    occurrence: Annotated[int, msgspec.Meta(ge=1)] | None = None
 
 
 class _MutantTable(_EditTable):
@@ -89,6 +91,8 @@ def _convert(table: dict[str, Any], shape: type[_Table]) -> _Table:
     key = wrong_type[1]
     if key in _HEADERS:
         raise MutantError(f"`{key}` must be a list of tables.\n  Begin each with {_HEADERS[key]}.")
+    if key == "occurrence":
+        raise MutantError(f"`occurrence` is {table[key]!r}.\n  Write a whole number, from 1.")
     raise MutantError(f"`{key}` must be a string, not {table[key]!r}.\n  Put it in quotes.")
 
 
@@ -96,9 +100,9 @@ def _mutant(table: _MutantTable) -> MutantEntry:
     name = table.name
     if not name or has_control_characters(name) or name != name.strip():
         raise MutantError('it needs a `name` on one line, such as name = "no-walls".')
-    if table.edit and (table.find is not None or table.replace is not None):
+    if table.edit and (table.find, table.replace, table.occurrence) != (None, None, None):
         raise MutantError(
-            "it has both its own `find` or `replace` and [[mutant.edit]] tables.\n"
+            "it has both its own `find`, `replace` or `occurrence` and [[mutant.edit]] tables.\n"
             "  Move them into one more [[mutant.edit]]."
         )
     edits = [_convert(edit, _EditTable) for edit in table.edit] or [table]
@@ -119,4 +123,6 @@ def _edit(table: _EditTable, mutant: _MutantTable) -> EditEntry:
             "it has neither `find` nor `function`.\n"
             "  Give `find` to replace some code, or `function` alone to replace a whole body."
         )
-    return EditEntry(file, function, table.find, table.replace)
+    if table.find is None and table.occurrence:
+        raise MutantError("it has `occurrence` and no `find`.\n  Add a `find`, or leave it out.")
+    return EditEntry(file, function, table.find, table.replace, table.occurrence)

@@ -235,7 +235,7 @@ class Program:
 
     def _keeps(self, process: Process, run: Run, answers: list[Answer]) -> bool:
         """Whether the process may go on to another mutant."""
-        if not (run.stays or (run.first_kill and self.swap)):
+        if not (run.stays or (run.reusable and self.swap)):
             return False
         is_clean = answers and all(a.is_clean and not a.reply.used_up for a in answers)
         is_clean = is_clean and not any(task.prepares for task in run.tasks)

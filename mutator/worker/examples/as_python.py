@@ -17,7 +17,6 @@ ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
 
 class Writer:
     def __init__(self) -> None:
-        self.imports: set[tuple[str, str]] = set()  # the module and the name of each class used
         self._open: list[int] = []
         self._room = LONGEST  # in values, so that a huge or tangled one costs little
 
@@ -47,8 +46,6 @@ class Writer:
 
     def name(self, thing: Any) -> str:
         name: str = thing.__qualname__.rpartition("<locals>.")[2]
-        if thing.__module__ != "builtins":
-            self.imports.add((thing.__module__, name.partition(".")[0]))
         return name
 
     def _write(self, value: Any) -> str:

@@ -1,6 +1,7 @@
 """Runs a property's examples on whatever program is loaded, and shrinks the first that fails."""
 
 import itertools
+import math
 import pickle
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -8,7 +9,7 @@ from functools import partial
 from random import Random, seed
 
 from mutator.wire.messages import Counterexample, Draws, Frames, Repeat, Replay, Result, Run, Task
-from mutator.wire.shared_memory import EXAMPLE, NO_EXAMPLE, SEARCH
+from mutator.wire.shared_memory import EXAMPLE, NO_EXAMPLE, SEARCH, probes_in
 from mutator.wire.text import storable
 from mutator.worker.adapters.base import (
     Arguments,
@@ -69,7 +70,7 @@ class Replayer:
         self.in_doubt = False  # an example failed, and then passed
         self.repeats_one = isinstance(task.job, Repeat)
         self._run, self._task, self._picture, self._send = run, task, picture, send
-        self._number = -1
+        self._number, self._crashes = -1, 0
         self._seeds_random = False
         self._hang: BaseException | None = None  # what ended the last example shown, if time did
 
@@ -99,7 +100,11 @@ class Replayer:
     ) -> None:
         plain = self._project.is_plain
         chosen, rebuilt = recording.select(recorded, None if plain else job.site)
-        has_changed = self._watch() if chosen.bit_count() < len(recorded.draws) else None
+        is_partial = chosen.bit_count() < len(recorded.draws) and not job.most
+        has_changed = self._watch() if is_partial else None
+        if job.most:
+            stride = math.ceil(chosen.bit_count() / job.most) or 1
+            chosen = sum(1 << index for index in [*probes_in(chosen)][::-stride])
         catches: list[tuple[int, Failure]] = []
         discarded, may_draw_others = 0, False
         progress, budget = self._project.memory.numbers, self._run.patience.budget
@@ -145,8 +150,9 @@ class Replayer:
             self.odds = tried, caught
         if catches:
             index, failure = min(catches, key=lambda c: (c[1].outcome != "killed", c[0]))
+            self._crashes = sum(each.outcome == "crashed" for _, each in catches)
             raise self._catch(search, recorded.draws[index], failure, shrink=job.shrink)
-        if self._project.sources.edits and not job.odds and not self._task.prepares:
+        if self._project.sources.edits and not (job.odds or job.most or self._task.prepares):
             self._try_new_examples(search, recorded, job, generate=may_draw_others)
         self.left_out_too_much |= has_changed is not None and has_changed()
         lost = (discarded & ~recorded.discarded).bit_count()
@@ -238,7 +244,7 @@ class Replayer:
             example, failure = self._shrink(search, draws, example, failure)
         assert not isinstance(example.draws, int)
         frames = self._draw(search, example.draws)
-        self.result = self._result(failure, example._replace(frames=frames))
+        self.result = self._result(failure, example._replace(frames=frames, crashes=self._crashes))
         return failure.error
 
     def _shrink(

@@ -5,6 +5,7 @@ any other loader meets it too, without probes.
 """
 
 import ast
+import builtins
 import marshal
 import os
 import runpy
@@ -19,6 +20,7 @@ from typing import Any
 from mutator.mutation import Edit
 from mutator.wire.messages import FunctionLines, Probes
 from mutator.wire.probes import Compiled, probe_functions
+from mutator.wire.watching import PRODUCED
 
 
 class Sources:
@@ -99,6 +101,8 @@ class Sources:
                 return (code, arguments[-1]) if len(arguments) > 1 else code
             return script_from_disk(*arguments)
 
+        # A process that wants to see the values puts its own function here.
+        vars(builtins).setdefault(PRODUCED, lambda point, value: value)
         SourceFileLoader.get_code = get_code  # type: ignore[method-assign,assignment]
         runpy._get_code_from_file = get_script  # type: ignore[attr-defined]
 

@@ -1,1 +1,1 @@
-"""The worker's half of `explain`."""
+"""Writes down the calls of a mutated function, for `explain` to compare."""

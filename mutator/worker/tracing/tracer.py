@@ -13,9 +13,9 @@ from dataclasses import dataclass, field
 from types import CodeType, FrameType
 from typing import Any
 
-from mutator.wire.messages import Call, Trace
 from mutator.wire.shared_memory import EXAMPLE, SEARCH
 from mutator.wire.text import BUILD
+from mutator.wire.watching import Call, Trace, Traced
 from mutator.worker.context import Project
 from mutator.worker.loading.import_hook import module_file
 from mutator.worker.pytest_run.run_item import Report
@@ -42,16 +42,15 @@ class _Open:
 
 class Tracer:
     def __init__(self, project: Project, job: Trace) -> None:
-        self.imports: set[tuple[str, str]] = set()
         self._project, self._job = project, job
         self._calls: list[_Open] = []
         self._by_frame: dict[int, _Open] = {}
         self._texts: dict[bytes, str] = {}
 
-    def calls(self) -> tuple[Call, ...]:
-        return tuple(entry.call for entry in self._calls)
+    def details(self) -> Traced:
+        return Traced(tuple(entry.call for entry in self._calls))
 
-    def trace(self, test: Callable[[], Report]) -> Report:
+    def watch(self, test: Callable[[], Report]) -> Report:
         name_of, file = self._project.sources.name_of, self._job.file
 
         def on_call(frame: FrameType, event: str, argument: object) -> Any:
@@ -174,9 +173,7 @@ class Tracer:
         except Exception:
             key = b""
         if not key or key not in self._texts:
-            snapshot = Snapshot(self._project)
-            self._texts[key] = snapshot.write(value)
-            self.imports |= snapshot.imports
+            self._texts[key] = Snapshot(self._project).write(value)
         return self._texts[key]
 
 

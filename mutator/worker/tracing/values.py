@@ -80,10 +80,5 @@ class Snapshot(Writer):
             compile(text, "", "eval")
         except (SyntaxError, ValueError):
             return self.unwritable(text[:200])
-        if head == kind.__name__:
-            self.name(kind)
-        elif head.startswith(f"{module}."):
-            self.imports.add((module, ""))
-        else:
-            return self.unwritable(text[:200])
-        return text
+        is_call = head == kind.__name__ or head.startswith(f"{module}.")
+        return text if is_call else self.unwritable(text[:200])
