@@ -1,7 +1,7 @@
 """Tries one mutant: with shortcuts where there is evidence for them, and else on the plain path."""
 
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from functools import partial
@@ -108,22 +108,20 @@ class Attempt:
         )
         return self._try(properties, plain=False)
 
-    def glance(
-        self, properties: Sequence[RecordedProperty], examples: int
-    ) -> dict[RecordedProperty, Result]:
-        """How they end on that many of their examples, or on all for 0. Nothing is confirmed."""
+    def glance(self, properties: Sequence[RecordedProperty]) -> dict[RecordedProperty, Result]:
+        """How they end on the mutant. Nothing is shrunk, confirmed or waited for."""
         programs, original = self._programs, self._programs.original
-        jobs = [(p, self.job_for(p)._replace(shrink=False, most=examples)) for p in properties]
+        jobs = [(prop, self.job_for(prop)._replace(shrink=False)) for prop in properties]
 
         def run(program: Program) -> dict[RecordedProperty, Result]:
-            shares = program.shares_process
-            settings = Run(SHORT, direct=not program.is_plain, verify=shares, reusable=shares)
+            swaps = program.swap is not None
+            settings = Run(SHORT, direct=not program.is_plain, verify=swaps, reusable=swaps)
             return {answer.prop: answer.result for answer in program.run(jobs, lambda: settings)}
 
         if original.is_plain or any(prop.handling.plain for prop in properties):
             return self._programs.plainly(self._mutation, run)
         with suppress(WriteStopped):
-            if original.forks:
+            if original.supply.has_used_fork:
                 with suppress(CannotSwap):
                     return run(programs.swapped_into(original.supply, self._mutation))
             return programs.with_shortcuts(self._mutation, self._site, run)
@@ -185,7 +183,9 @@ class Attempt:
                     with suppress(_NoEvidence, WriteStopped):
                         return self._with_shortcuts(properties)
                 plain = True
-                return self._plainly(partial(self._run_plainly, properties=properties))
+                return self._programs.plainly(
+                    self._mutation, partial(self._run_plainly, properties=properties)
+                )
             except FailsOnOriginal as failure:
                 if failure.prop in self._cleared:
                     plain = True
@@ -205,13 +205,12 @@ class Attempt:
             tried = self._programs.with_shortcuts(self._mutation, self._site, work)
         if slow and not (self._first_kill and tried.is_caught):
             original = self._programs.plain_original()
-            self._plainly(lambda program: self._run(program, original, slow, tried))
+            self._programs.plainly(
+                self._mutation, lambda program: self._run(program, original, slow, tried)
+            )
         if self._settles_status and tried.unrepeated and not tried.is_caught:
             raise _NoEvidence
         return tried
-
-    def _plainly(self, work: Callable[[Program], Tried]) -> Tried:
-        return self._programs.plainly(self._mutation, work)
 
     def _run_plainly(self, program: Program, properties: Sequence[RecordedProperty]) -> Tried:
         original = self._programs.plain_original()

@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple
 from mutator.mutation import Edit
 
 from .scripts import Evaluated, JobWithoutTest, NoteCalls, Noted, Public
-from .watching import Observe, Observed, Trace, Traced
+from .watching import Observe, Observed, Sabotaged, Sabotaging, Trace, Traced
 
 Draws = tuple[Any, ...]  # an engine's own record of an example, as JSON holds it
 Frames = tuple[tuple[str, str], ...]  # a caption and a drawing for each step
@@ -213,7 +213,7 @@ class Watch(NamedTuple):
     """Replay, and watch. The subject says what is given."""
 
     replay: Replay
-    subject: Trace | NoteCalls | Observe
+    subject: Trace | NoteCalls | Observe | Sabotaging
 
 
 Job = Record | Replay | Repeat | SetUp | Watch | JobWithoutTest
@@ -315,7 +315,7 @@ class Checked(NamedTuple):
     left_out_too_much: bool = False  # examples that miss the site could now fail too
 
 
-Details = Recorded | Checked | Traced | Observed | Noted | Public | Evaluated
+Details = Recorded | Checked | Traced | Observed | Sabotaged | Noted | Public | Evaluated
 
 
 class Reply(NamedTuple):

@@ -44,3 +44,14 @@ class Observed(NamedTuple):
     sabotages: dict[int, list[Sabotage]]  # by point, the plainest first
     cannot_fail: str  # a certain reason, or nothing
     signs: tuple[str, ...]  # that its checks are idle
+
+
+class Sabotaging(NamedTuple):
+    """Change each value that passes through `PRODUCED` at one point. Gives `Sabotaged`."""
+
+    point: int
+    sabotage: Sabotage
+
+
+class Sabotaged(NamedTuple):
+    values: int

@@ -4,6 +4,8 @@ import sys
 import traceback
 from collections.abc import Callable
 from functools import partial
+from itertools import pairwise
+from typing import Any
 
 import pytest
 from _pytest.assertion import util as assertion_util
@@ -124,9 +126,10 @@ class Runner:
     def _following_items(self, run: Run) -> list[pytest.Item | None]:
         """The protocol must know its next item, to keep the fixtures that the two share."""
         following: list[pytest.Item | None] = [None]
-        for task in reversed(run.tasks[1:]):
-            is_direct = run.direct and self._is_direct[task.item]
-            following.append(following[-1] if is_direct else self._session.items[task.item])
+        for before, task in reversed(list(pairwise(run.tasks))):
+            item: Any = self._session.items[task.item]
+            item = item.parent if before.item == task.item else item  # to be set up anew
+            following.append(following[-1] if run.direct and self._is_direct[task.item] else item)
         return following[::-1]
 
     def _run_task(self, run: Run, number: int, following: pytest.Item | None, send: Send) -> Reply:

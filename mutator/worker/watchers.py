@@ -7,9 +7,10 @@ import pytest
 
 from mutator.wire.messages import Details
 from mutator.wire.scripts import NoteCalls
-from mutator.wire.watching import Observe, Trace
+from mutator.wire.watching import Observe, Sabotaging, Trace
 
 from .challenge.observer import Observer
+from .challenge.saboteur import Saboteur
 from .context import Project
 from .pytest_run.run_item import Report
 from .scripts.note_calls import CallNotes
@@ -23,10 +24,12 @@ class Watcher(Protocol):
 
 
 def watcher_for(
-    subject: Trace | NoteCalls | Observe, project: Project, item: pytest.Item
+    subject: Trace | NoteCalls | Observe | Sabotaging, project: Project, item: pytest.Item
 ) -> Watcher:
     if isinstance(subject, Trace):
         return Tracer(project, subject)
     if isinstance(subject, NoteCalls):
         return CallNotes(project, subject.imports)
+    if isinstance(subject, Sabotaging):
+        return Saboteur(subject, item)
     return Observer(project, item)

@@ -79,7 +79,9 @@ def _judgement(grid: Grid, standing: Standing, functions: Mapping[Function, str]
         wording.some([functions[function] for function in group], _MOST_NAMES)
         for group in guarded_and_only_run(grid, standing)
     )
+    challenge = standing.properties[0].challenge
     facts = {
+        "Challenged": f"It {wording.challenge_sentence(challenge)}" if challenge else "",
         "Guards": guarded,
         "Only runs": only_run,
         "Inputs": wording.input_summary(standing, _MOST_NAMES),

@@ -35,7 +35,7 @@ def write_challenge(page: Page, name: str, challenge: Challenge, *, breaks: int)
         page.diff(wording.changed_lines(found), indent=2, most=12)
         for argument, value in found.counterexample.items():
             page.say(f"{argument} = {value}", indent=2, most=12)
-        page.block(found.failure.rstrip(), indent=2, most=3)
+        page.say(found.failure.partition("\n")[0], indent=2, most=2)
 
 
 def write_reason(page: Page, view: Overview, mutant: Mutant, *, indent: int, most: int) -> None:

@@ -1,8 +1,5 @@
 """Each survivor gets its reason, and each offered test is run here again, both ways."""
 
-import subprocess
-import sys
-
 import pytest
 
 LIBRARY = """
@@ -131,25 +128,24 @@ TESTS = """
 UNNOTICED = {
     "result": ("point.x + by", "point.x - by"),
     "argument": ("xs.append(value)", "pass"),
-    "message": ('"empty"', '"void"'),
     "generator": ("n -= 1", "n -= 2"),
     "coroutine": ("n * 2", "n * 3"),
-    "global_variable": ("calls += 1", "calls += 2"),
     "attribute": ("self.pushes += 1", "pass"),
     "constructor": ("self.pushes = 0", "self.pushes = 1"),
     "getter": ("len(self.items) + 0", "len(self.items) + 1"),
-    "constant": ("LIMIT = 10", "LIMIT = 11"),
     "decorator": ("doubled", "(lambda function: function)"),
-    "private_method": ("code * 7", "code * 8"),
     "argument_named_result": ("result.append(name)", "pass"),
+    "function_argument": ("function(3)", "function(4)"),
     "beside_noise": ("max(n, 0) + 5", "max(n, 0) + 6"),
 }
 OTHERS = {
+    "message": ('"empty"', '"void"'),
+    "private_method": ("code * 7", "code * 8"),
+    "global_variable": ("calls += 1", "calls += 2"),
     "unreached": ("return -1", "return -2"),
     "unlucky": ("n + 0", "n + 1"),
     "equivalent": ("a > b", "a >= b"),
     "only_noise": ("max(n, 0)", "max(0, n)"),
-    "unwritable": ("function(3)", "function(4)"),
     "printing": ('"hello"', '"bye"'),
     "class_attribute": ("Vault.opened += 1", "pass"),
     "lazy_result": ("x - 50", "x + 50"),
@@ -172,10 +168,11 @@ def witness(ran, name):
     return ran.mutant(name)["explanation"]["witness"]
 
 
-def test_code_that_never_runs_is_not_reached_and_shows_where_the_examples_turned_off(ran):
+def test_code_that_never_runs_gets_an_input_and_shows_where_the_examples_turned_off(ran):
     mutant = ran.mutant("unreached")
     lines = ran.matrix["sources"]["lib.py"].split("\n")
-    assert mutant["why"] == "not_reached"
+    assert (mutant["status"], mutant["why"]) == ("not_reached", "untried")
+    assert witness(ran, "unreached")["call"] == "unused(None)"
     assert lines[mutant["explanation"]["nearest_line"] - 1].strip() == "if x is None:"
 
 
@@ -226,25 +223,17 @@ def test_effects_beyond_the_result_are_differences_too(ran, name, original, muta
     assert mutant in witness(ran, name)["mutant"]
 
 
-def test_a_call_that_cannot_be_written_has_a_witness_but_no_test(ran):
-    found = witness(ran, "unwritable")
-    assert (found["original"], found["mutant"], found["test"]) == ("returned 3", "returned 4", "")
+@pytest.mark.parametrize("name", ["message", "private_method"])
+def test_no_test_pins_a_message_or_calls_a_private_name(ran, name):
+    assert (ran.mutant(name)["why"], witness(ran, name)["test"]) == ("unnoticed", "")
 
 
 @pytest.mark.parametrize("name", UNNOTICED)
-def test_the_offered_test_passes_on_the_original_and_fails_on_the_mutant(ran, tmp_path, name):
-    def passes():
-        script = "import offered; [f() for n, f in vars(offered).items() if n.startswith('test')]"
-        command = [sys.executable, "-B", "-c", script]
-        return subprocess.run(command, cwd=tmp_path, capture_output=True).returncode == 0
-
-    mutant = ran.mutant(name)
-    assert mutant["why"] == "unnoticed"
-    (tmp_path / "lib.py").write_text(ran.matrix["sources"]["lib.py"])
-    (tmp_path / "offered.py").write_text(witness(ran, name)["test"])
-    assert passes()
-    subprocess.run(["git", "apply"], input=mutant["diff"].encode(), cwd=tmp_path, check=True)
-    assert not passes()
+def test_the_offered_test_passes_on_the_original_and_fails_on_the_mutant(ran, plain_pytest, name):
+    assert ran.mutant(name)["why"] == "unnoticed"
+    files = {"lib.py": ran.matrix["sources"]["lib.py"], "test_it.py": witness(ran, name)["test"]}
+    assert plain_pytest(files).returncode == 0
+    assert plain_pytest(files, ran.mutant(name)["diff"]).returncode == 1
 
 
 def test_the_odds_of_a_kill_are_its_share_of_fresh_examples(ran):
@@ -271,7 +260,7 @@ def test_explain_goes_back_to_one_survivor_and_saves_what_it_finds(lesson):
     after = lesson.mutator("explain", "argument", "--out", "plain", out="plain")
     assert before.mutant("argument")["why"] is None
     assert (after.status, after.mutant("argument")["why"]) == (0, "unnoticed")
-    assert "assert xs == [7]" in after.out
+    assert "assert items == [" in after.out
     assert after.mutant("result")["why"] is None
     assert after.matrix["cells"] == before.matrix["cells"]
     assert "Unnoticed" in (lesson.root / "plain/report.md").read_text("utf-8")

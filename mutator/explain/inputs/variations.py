@@ -191,7 +191,8 @@ class _Changer:
                         [*given[: len(call.args)], v, *given[len(call.args) :]] for v in values
                     ]
                 elif not is_given and each.passed != "position":
-                    lists += [[*given, f"{each.name}={value}"] for value in values]
+                    label = f"{each.name}=" * (bool(given) or each not in positional[:1])
+                    lists += [[*given, label + value] for value in values]
         yield from (f"{callee}({', '.join(arguments)})" for arguments in lists)
 
     def _entries(self, call: ast.Call) -> Sequence[Entry]:

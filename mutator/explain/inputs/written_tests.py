@@ -200,7 +200,10 @@ def _test_name(example: Example) -> str:
     subject = _operation(node)
     if not isinstance(getattr(node, "func", None), ast.Name) and given:
         first = ast.parse(lines[0]).body[0]
-        subject = f"{variable_for(getattr(first, 'value', node), '')} {subject}"
+        names = (n for n in ast.walk(getattr(first, "value", first)) if isinstance(n, ast.Name))
+        subject = (
+            f"{min(names, key=lambda name: name.col_offset, default=ast.Name('')).id} {subject}"
+        )
     return _snake_case(f"test {subject} {context} {_outcome(example)}")
 
 
@@ -225,14 +228,14 @@ def _outcome(example: Example) -> str:
         return f"raises {original.error}" if original.error else "warns"
     if path == PRINTED or "tmp_path" in path:
         return "prints" if path == PRINTED else "leaves files"
+    if path.startswith("isinstance("):
+        return f"is {path.rpartition(' ')[2]}"
     attributes = re.findall(r"\.([a-z]\w*)", path)
     what = attributes[-1] if attributes else re.sub(r"\(.*|^[^(]*$", "", path)
-    what = {"list": "items", "tolist": "items", "len": "length", "isinstance": "type"}.get(
-        what, what
-    )
+    what = {"list": "items", "tolist": "items", "len": "length"}.get(what, what)
     value = original.facets[path]
     value = _word_for(value) or (value if re.fullmatch(r"\d{1,6}|'\w{1,20}'", value) else "")
-    return f"{'gives' if RESULT in path else 'leaves'} {what} {value or 'result' * (not what)}"
+    return f"{'gives' if RESULT in path else 'leaves'} {value} {what or 'result' * (not value)}"
 
 
 def _word_for(value: str) -> str:

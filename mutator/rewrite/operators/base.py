@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 import libcst as cst
@@ -10,6 +11,7 @@ from mutator.rewrite.cst.precedence import Binding, needed_at, wrapped
 from mutator.rewrite.cst.queries import excerpt
 from mutator.rewrite.cst.tree import Place
 
+_CONTEXT, _LONGEST_COMPARED = 12, 2000  # in characters
 _LEADER = re.compile(r"[ \t]*(and|or|\|)?[ \t]*")
 _TRAILER = re.compile(r"[ \t]*(,)?[ \t]*(#.*)?\n")
 
@@ -45,6 +47,11 @@ def operator(
 
 
 def became(old: str, new: str) -> str:
+    """Long code is shown from shortly before the first difference."""
+    old, new = (" ".join(code[:_LONGEST_COMPARED].split()) for code in (old, new))
+    same = len(list(takewhile(bool, map(str.__eq__, old, new))))
+    if same > 2 * _CONTEXT and (excerpt(old), excerpt(new)) != (old, new):
+        old, new = (f"...{code[same - _CONTEXT :]}" for code in (old, new))
     return f"`{excerpt(old)}` became `{excerpt(new)}`"
 
 

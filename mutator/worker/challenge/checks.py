@@ -29,13 +29,12 @@ _RUN_ANYTHING = {"__import__", "eval", "exec", "getattr", "globals", "vars"} | {
 _HARMLESS_IN_ENGINES = {"assume", "classify", "collect", "event", "label", "note", "target"} | {
     *("approx", "importorskip", "skip"),
 }
-_HARMLESS_FIXTURE = re.compile(
-    r"cap(fd|sys|log)|monkeypatch|tmp_?(path|dir)(_factory)?|event_loop_policy|_(xunit|unittest).*"
-)
+_HARMLESS_FIXTURES = {"capfd", "caplog", "capsys", "monkeypatch", "tmp_path", "tmp_path_factory"}
 _HARMLESS_DECORATOR = re.compile(
     r"(\w+\.)*(for_all|given|settings|example|seed|fixture|composite|patch(\.\w+)?|mark\.\w+"
     r"|staticmethod|classmethod|property|wraps|cache|contextmanager)"
 )
+_XUNIT = re.compile("(set_?up|tear_?down)_?(module|function)", re.IGNORECASE)
 _SWALLOWING = {"AssertionError", "Exception", "BaseException"}
 _MOCKS = re.compile(r"(\w+\.)*(\w*Mock|patch(\.\w+)?|create_autospec)")
 _MOST_VALUES = 5000
@@ -93,14 +92,21 @@ class Checks:
             self._is_all_read = False
         if item.cls:
             self._read_value(item.cls)
+        self._read_value([v for n, v in vars(item.module).items() if _XUNIT.fullmatch(n)])
         self._read_value(getattr(getattr(item, "callspec", None), "params", None))
-        for name, fixtures in item._fixtureinfo.name2fixturedefs.items():
-            for function in (inspect.unwrap(fixture.func) for fixture in fixtures):
-                is_parameter = function.__name__ == "get_direct_param_fixture_func"
-                is_pytests = function.__module__.startswith(("_pytest.", "pytest_asyncio."))
-                if not (is_pytests and (is_parameter or _HARMLESS_FIXTURE.fullmatch(name))):
-                    self._read_value(function)
-        self._is_all_read &= "request" not in item._fixtureinfo.argnames
+        info = item._fixtureinfo
+        fixtures = [each for definitions in info.name2fixturedefs.values() for each in definitions]
+        functions = {each: inspect.unwrap(each.func) for each in fixtures}
+        own = [each for each in fixtures if self._project.owns(inspect.getfile(functions[each]))]
+        # What an installed plugin does around every test is no check of this one's.
+        wanted = {name for asker in (info, *own) for name in asker.argnames}
+        wanted.update(name for mark in item.iter_markers("usefixtures") for name in mark.args)
+        self._is_all_read &= "request" not in wanted
+        for each, function in functions.items():
+            is_harmless = function.__name__ == "get_direct_param_fixture_func"
+            is_harmless |= each.argname not in wanted or each.argname in _HARMLESS_FIXTURES
+            if each in own or not is_harmless:
+                self._read_value(function)
 
     def _read_value(self, value: Any) -> None:
         """Read all the code that this value has, or could be made to run."""

@@ -160,7 +160,7 @@ def _sequence_changes(
 def _member(member: enum.Enum, value: str, namespace: dict[str, Any]) -> str:
     kind = type(member)
     if namespace.get(member.name) is member:
-        return member.name
+        return str(member.name)
     owner = kind.__name__ if namespace.get(kind.__name__) is kind else f"type({value})"
     return f"{owner}.{member.name}"
 

@@ -142,7 +142,8 @@ class CallNotes:
             ):
                 written.append(self._argument(each.name, value))
             elif value is not each.default:
-                written.append(f"{each.name}={self._argument(each.name, value)}")
+                is_first = each is parameters[0] and each.kind is not each.KEYWORD_ONLY
+                written.append(f"{each.name}=" * (not is_first) + self._argument(each.name, value))
         return written
 
     def _argument(self, parameter: str, value: object) -> str:
