@@ -55,6 +55,7 @@ class Entry(NamedTuple):
     file: str  # the source that defines it; "" if that is not mutated
     function: str  # its qualified name there
     parameters: tuple[Parameter, ...] = ()
+    takes_any_keyword: bool = False
 
 
 class ListPublic(NamedTuple):

@@ -16,18 +16,21 @@ from mutator.trial.programs import Programs
 from mutator.trial.sites import ProbedFile, Sites
 from mutator.wire.probes import first_line, top_level_functions
 
+from .constants import constants_in
 from .runner import Runner
 from .starts import Starts
-from .variations import Variation, constants_in, variations
+from .variations import Variation, variations
 
-_ROUNDS, _PARENTS, _SCRIPTS_FOR_EACH_EFFORT = 3, 12, 70
+_ROUNDS, _PARENTS, _SCRIPTS_FOR_EACH_EFFORT = 3, 12, 80
 _LEVELS_OF_CALLERS = 3
+_SHARES_OF_METHODS = 3  # one more call gets as many scripts as this many parts of the script do
 
 
-def target_of(mutation: Mutation, sites: Sites) -> tuple[str, int]:
-    """A file, and the probes that a script must hit to be of any use against the mutant."""
+def target_of(mutation: Mutation, sites: Sites) -> tuple[str, int, int]:
+    """A file, the probes that a script should hit, and the line if it is in no function."""
     edit = mutation.edits[0]
-    return edit.file, probes_nearby(sites.files[edit.file], edit)
+    file = sites.files[edit.file]
+    return edit.file, probes_nearby(file, edit), edit.site.line * (not file.function_around(edit))
 
 
 class Exploration:
@@ -42,11 +45,13 @@ class Exploration:
         effort: int,
     ) -> None:
         self._programs, self._runner, self._starts, self._effort = programs, runner, starts, effort
-        name, self._target = target_of(mutations[0], programs.sites)
+        name, self._target, _ = target_of(mutations[0], programs.sites)
         file = programs.sites.files[name]
         self._way = self._way_in(file)
         edited = [tree for mutation in mutations for tree in _new_code(mutation)]
-        own = _code_behind(file, self._target | self._way)
+        own = _code_behind(
+            file, self._target | self._way, {m.edits[0].site.line for m in mutations}
+        )
         self.vocabulary = starts.vocabulary._replace(constants=constants_in([*own, *edited]))
         self._rounds = [starts.scripts]
         self._varied: set[str] = set()
@@ -78,8 +83,8 @@ class Exploration:
         random, known = Random(len(self._rounds)), set(itertools.chain(*self._rounds))
         children = []
         for parent in self._parents():
-            own = list(self._children(parent))
-            random.shuffle(own)
+            groups = [random.sample(group, len(group)) for group in self._children(parent)]
+            own = in_turn(random.sample(groups, len(groups)))
             children.append(sorted(own, key=lambda child: child[1] > 1))
         new: dict[str, int] = {}
         for script, oddness in in_turn(children):
@@ -110,12 +115,13 @@ class Exploration:
         self._varied.update(parents)
         return parents
 
-    def _children(self, script: str) -> Iterator[Variation]:
+    def _children(self, script: str) -> Iterator[list[Variation]]:
         starts, inherited = self._starts, self._runner.oddness[script]
-        changed = [*variations(script, self.vocabulary), *starts.with_other_receivers(script)]
-        yield from ((text, inherited + oddness) for text, oddness in changed if _parses(text))
+        for group in (*variations(script, self.vocabulary), starts.with_other_receivers(script)):
+            yield [(text, inherited + oddness) for text, oddness in group if _parses(text)]
         for receiver in starts.receivers_after(script):
-            yield from starts.uses_of(receiver, 1)
+            uses = list(starts.uses_of(receiver, 1))
+            yield from (uses[start::_SHARES_OF_METHODS] for start in range(_SHARES_OF_METHODS))
 
 
 def _parses(script: str) -> bool:
@@ -131,12 +137,16 @@ def _new_code(mutation: Mutation) -> Iterator[ast.AST]:
             yield parse_quietly(f"_ = ({edit.text})")
 
 
-def _code_behind(file: ProbedFile, probes: int) -> list[ast.AST]:
-    """The functions with any of these probes, and the top-level assignments that they use."""
+def _code_behind(file: ProbedFile, probes: int, edited: set[int]) -> list[ast.AST]:
+    """The edited lines, the functions with any of these probes, and the constants of those."""
     tree = parse_quietly(file.text)
     lines = {span.first_line for span in file.functions if probes >> span.probe & 1}
     functions = [f.node for f in top_level_functions(tree) if first_line(f.node) in lines]
-    names = {n.id for each in functions for n in ast.walk(each) if isinstance(n, ast.Name)}
-    assignments = (s for s in tree.body if isinstance(s, ast.Assign | ast.AnnAssign))
+    names = {
+        getattr(n, "id", None) or getattr(n, "attr", None) for f in functions for n in ast.walk(f)
+    }
+    classes = (s for each in tree.body if isinstance(each, ast.ClassDef) for s in each.body)
+    assignments = (s for s in (*tree.body, *classes) if isinstance(s, ast.Assign | ast.AnnAssign))
     used = (s for s in assignments if any(getattr(n, "id", "") in names for n in ast.walk(s)))
-    return [*functions, *used]
+    near = (n for n in ast.walk(tree) if isinstance(n, ast.Constant) and n.lineno in edited)
+    return [*near, *functions, *used]

@@ -159,7 +159,8 @@ class _OneMutant:
         runner, tried = self._runner, set[str]()
         for _ in range(_SHRINK_ROUNDS):
             script, oddness = example.script, runner.oddness[example.script]
-            changed = (s for s, odd in variations(script, self._exploration.vocabulary) if not odd)
+            groups = variations(script, self._exploration.vocabulary)
+            changed = (text for group in groups for text, is_odd in group if not is_odd)
             simpler = _simplest((s for s in changed if s not in tried), below=script)
             tried.update(simpler)
             ran = runner.try_on_original(self._programs, ((each, oddness) for each in simpler))

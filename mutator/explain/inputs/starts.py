@@ -25,7 +25,7 @@ from mutator.wire.scripts import (
 )
 
 from .runner import Runner
-from .variations import Variation, Vocabulary, text_of
+from .variations import Variation, Vocabulary, replaced, text_of
 from .written_tests import variable_for
 
 _WATCHED = Run(Patience(seconds=30, factor=100, blocked_seconds=30))
@@ -81,20 +81,21 @@ class Starts:
         """The script's result, and the object on which its last call was made."""
         observation, oddness = self._runner.originals[script], self._runner.oddness[script]
         *setup, last = script.split("\n")
+        taken = " ".join([script, *self._runner.imports.copy()])
         if observation.result_class and observation.form == "{}":
             yield Receiver(tuple(setup), last, observation.result_class, oddness)
         elif observation.receiver:
             node = _operand(last, observation.receiver[0])
-            name = node.id if isinstance(node, ast.Name) else variable_for(node, script)
+            name = node.id if isinstance(node, ast.Name) else variable_for(node, taken)
             setup += [] if isinstance(node, ast.Name) else [f"{name} = {text_of(node, [last])}"]
-            setup.append(_replaced(last, node, name))
+            setup.append(replaced(last, node, name))
             yield Receiver(tuple(setup), name, observation.receiver[1], oddness)
 
     def with_other_receivers(self, script: str) -> Iterator[Variation]:
         if known := self._runner.originals[script].receiver:
             last = script.rpartition("\n")[2]
             for each in self.receivers.get(known[1], ()):
-                line = _replaced(last, _operand(last, known[0]), each.expression)
+                line = replaced(last, _operand(last, known[0]), each.expression)
                 yield "\n".join([*each.setup, line]), each.oddness
 
     def _note_calls(self, files: Collection[str]) -> tuple[list[Variation], dict[str, list[str]]]:
@@ -180,11 +181,6 @@ def _state_of(observation: Observation, is_receiver: bool) -> str:
 
 def _operand(line: str, index: int) -> ast.expr:
     return operands(main_expression(ast.parse(line).body[0]))[index]
-
-
-def _replaced(line: str, node: ast.expr, text: str) -> str:
-    data = line.encode()
-    return (data[: node.col_offset] + text.encode() + data[node.end_col_offset :]).decode()
 
 
 def _written(parameters: Sequence[Parameter], values: Sequence[str]) -> list[str]:

@@ -6,15 +6,16 @@ Each comes with its oddness: 1 if it puts a value where none of that type has be
 import ast
 import itertools
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from mutator.groups import grouped
 from mutator.wire.scripts import Entry, Parameter, operands
 
 Variation = tuple[str, int]
 
 _ODD_VALUES = ("None", "0", "1.5", "''", "'a'", "[]", "[1]")
-_MOST_CONSTANTS, _MOST_SEEN, _LONGEST_CONSTANT, _MOST_ELEMENTS = 24, 4, 40, 4
+_MOST_CONSTANTS, _MOST_SEEN, _MOST_ELEMENTS = 24, 4, 4
 _LONGEST_REPEAT = 300
 _SLICES = (":1", "1:", "::2", "::-1", "-1:", "1:2", ":0", "::1")
 
@@ -30,37 +31,24 @@ class Vocabulary(NamedTuple):
         return list(dict.fromkeys([*seen, *parameter.samples]))
 
 
-def constants_in(trees: Iterable[ast.AST]) -> list[Any]:
-    """The numbers and the short strings, and the words in those that may be patterns."""
-    found: dict[str, Any] = {}
-    for tree in trees:
-        prose = (n for n in ast.walk(tree) if isinstance(n, ast.Raise | ast.Expr))
-        skipped = {part for n in prose for part in ast.walk(n) if _is_prose(n, part)}
-        for node in ast.walk(tree):
-            value = node.value if isinstance(node, ast.Constant) and node not in skipped else None
-            parts = re.findall(r"(?<![\\?])[^\W\d_]{2,}", value) if isinstance(value, str) else []
-            for part in [value, *parts[:_MOST_SEEN]]:
-                if type(part) in (int, float, str, bytes) and len(repr(part)) < _LONGEST_CONSTANT:
-                    found.setdefault(repr(part), part)
-    return list(found.values())
-
-
-def _is_prose(statement: ast.AST, part: ast.AST) -> bool:
-    is_text = isinstance(part, ast.Constant) and isinstance(part.value, str)
-    return is_text and (isinstance(statement, ast.Raise) or part is getattr(statement, "value", 0))
-
-
-def variations(script: str, vocabulary: Vocabulary) -> Iterator[Variation]:
+def variations(script: str, vocabulary: Vocabulary) -> Iterator[list[Variation]]:
+    """A list for each part of the script, and each degree of oddness."""
     lines = script.split("\n")
     tree = ast.parse(script)
     changer = _Changer(tree, lines, vocabulary)
-    for number in range(len(lines) - 1):
-        yield "\n".join(lines[:number] + lines[number + 1 :]), 0
+    yield [("\n".join(lines[:n] + lines[n + 1 :]), 0) for n in range(len(lines) - 1)]
     for statement in reversed(tree.body):
-        number, line = statement.lineno - 1, lines[statement.lineno - 1].encode()
-        for node, text, oddness in changer.changes(statement):
-            changed = line[: node.col_offset] + text.encode() + line[node.end_col_offset :]
-            yield "\n".join([*lines[:number], changed.decode(), *lines[number + 1 :]]), oddness
+        before, after = lines[: statement.lineno - 1], lines[statement.lineno :]
+        line = lines[statement.lineno - 1]
+        yield from grouped(
+            ((node, oddness), ("\n".join([*before, replaced(line, node, text), *after]), oddness))
+            for node, text, oddness in changer.changes(statement)
+        ).values()
+
+
+def replaced(line: str, node: ast.expr, text: str) -> str:
+    data = line.encode()
+    return (data[: node.col_offset] + text.encode() + data[node.end_col_offset :]).decode()
 
 
 def text_of(node: ast.expr | ast.keyword, lines: Sequence[str]) -> str:
@@ -106,6 +94,8 @@ class _Changer:
         if (literal := _literal(node)) and not is_path:
             values = self._neighbours(literal[0])
             yield from dict.fromkeys(repr(v) for v in values if repr(v) != repr(literal[0]))
+            if isinstance(literal[0], str | bytes) and not isinstance(parent, ast.BinOp):
+                yield from (f"{literal[0][:1] or '1'!r} * {size}" for size in self._sizes())
         elif isinstance(node, ast.List | ast.Tuple | ast.Set | ast.Dict):
             yield from self._other_contents(node)
         elif isinstance(node, ast.Attribute) and self._text(node.value) in self._vocabulary.enums:
@@ -138,11 +128,15 @@ class _Changer:
         yield from (text[:0], text[:middle], text[middle:], text[1:], text[:-1], text * 2, *own)
         yield from (text.upper(), text.lower(), text.title(), text[::-1])
         marks = [m.encode() if isinstance(text, bytes) else m for m in " a0_-.\né"]
-        for part in (*constants, *marks):
-            yield from (part, text + part, part + text, text[:middle] + part + text[middle:])
+        yield from constants
+        for part in (*constants[:_MOST_SEEN], *marks):
+            yield from (text + part, part + text, text[:middle] + part + text[middle:])
             yield text[:-1] + part
-        for size in self._sizes():
-            yield ((text or marks[1]) * size)[:size]
+        limits = (c for c in self._vocabulary.constants if type(c) is int)
+        numbers = dict.fromkeys([0, 1, *(c + step for c in limits for step in (0, 1, -1))])
+        runs = list(re.finditer(r"\d+", text)) if isinstance(text, str) else []
+        for run in dict.fromkeys(runs[:1] + runs[-2:]):
+            yield from (f"{text[: run.start()]}{n}{text[run.end() :]}" for n in numbers)
 
     def _sizes(self) -> list[int]:
         limits = (c for c in self._vocabulary.constants if type(c) is int)
@@ -182,10 +176,14 @@ class _Changer:
             positional = [p for p in entry.parameters if p.passed != "keyword"]
             if len(call.args) > sum(p.is_required for p in positional):
                 lists.append(given[: len(call.args) - 1] + given[len(call.args) :])
-            for each in entry.parameters:
+            words = (
+                c for c in self._vocabulary.constants if str(c).isidentifier() and c not in named
+            )
+            extra = [Parameter(word, False, "keyword") for word in words if entry.takes_any_keyword]
+            for each in [*entry.parameters, *extra[:_MOST_SEEN]]:
                 is_given = each in positional[: len(call.args)] or each.name in named
                 values = self._vocabulary.for_parameter(each)
-                values += ["1", "'a'"] * (set(values) <= {"None"})
+                values += ["1", "'a'", "str"] * (set(values) <= {"None"})
                 if each.passed == "many":
                     lists += [
                         [*given[: len(call.args)], v, *given[len(call.args) :]] for v in values

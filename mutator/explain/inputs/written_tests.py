@@ -22,7 +22,7 @@ from mutator.wire.scripts import (
 )
 
 from .layout import laid_out
-from .variations import text_of
+from .variations import replaced, text_of
 
 _FIXTURES = ("tmp_path", "monkeypatch", "capsys")
 _NAMES_OF_NODES = {ast.List: "items", ast.Dict: "mapping", ast.Set: "members"}
@@ -60,7 +60,7 @@ def difference(script: str, original: Observation, mutant: Observation) -> Examp
     facets = original.facets
     paths = [path for path in facets if mutant.facets.get(path) != facets[path]]
     if mutant.ending != "returned" or (misses_warning and not paths):
-        paths = sorted(facets, key=lambda path: facets[path] in ("None", "''"))
+        paths = list(facets)
     return Example(script, original, mutant, tuple(paths)) if paths else None
 
 
@@ -96,9 +96,9 @@ def statements(example: Example, taken: str = "") -> tuple[list[str], str, dict[
     parts = operands(main_expression(ast.parse(last).body[0]))
     for index, node in sorted(enumerate(parts), key=lambda pair: -pair[1].col_offset):
         if any(operand_name(index) in path for path in paths):
-            name, data = variable_for(node, " ".join([taken, *setup, last])), last.encode()
+            name = variable_for(node, " ".join([taken, *setup, last]))
             setup.append(f"{name} = {text_of(node, [last])}")
-            last = (data[: node.col_offset] + name.encode() + data[node.end_col_offset :]).decode()
+            last = replaced(last, node, name)
             paths = {path: new.replace(operand_name(index), name) for path, new in paths.items()}
     return setup, example.original.form.format(last), paths
 
@@ -196,7 +196,7 @@ def _test_name(example: Example) -> str:
         if _word_for(text) or text in labels
     ]
     inputs = ["equal operands"] if len(given) == 2 and given[0] == given[1] else inputs[:2]
-    context = f"with {' and '.join(inputs)}" if inputs else ""
+    context = f"with {' and '.join(inputs)}" if inputs else _described("of", given[-1:])
     subject = _operation(node)
     if not isinstance(getattr(node, "func", None), ast.Name) and given:
         first = ast.parse(lines[0]).body[0]
@@ -234,8 +234,14 @@ def _outcome(example: Example) -> str:
     what = attributes[-1] if attributes else re.sub(r"\(.*|^[^(]*$", "", path)
     what = {"list": "items", "tolist": "items", "len": "length"}.get(what, what)
     value = original.facets[path]
-    value = _word_for(value) or (value if re.fullmatch(r"\d{1,6}|'\w{1,20}'", value) else "")
-    return f"{'gives' if RESULT in path else 'leaves'} {value} {what or 'result' * (not value)}"
+    value = _word_for(value) or _described("", [value]).strip()
+    return f"{'gives' if RESULT in path else 'leaves'} {what} {value or 'result' * (not what)}"
+
+
+def _described(word: str, values: list[str]) -> str:
+    """The word and the value, if that is a short literal."""
+    is_short = values and re.fullmatch(r"[^(]{1,20}", values[0]) and _snake_case(values[0])
+    return f"{word} {values[0]}" if is_short else ""
 
 
 def _word_for(value: str) -> str:

@@ -62,7 +62,7 @@ class Api:
             is_code = isinstance(value, type) or (callable(value) and _code(value))
             if is_code and getattr(value, "__module__", None) != module.__name__:
                 continue
-            is_data = type(value) in (bool, int, float, str, bytes, tuple, list, dict, frozenset)
+            is_data = type(value) in (bool, int, float, str, bytes)  # a test of a table is a copy
             wanted = is_code or (is_data and file and attribute.isupper())
             name = self._names.of_global(module.__name__, attribute, value) if wanted else None
             if isinstance(value, type):
@@ -115,7 +115,8 @@ class Api:
                 described = tuple(by_position)[:count]
                 if len(described) < count:
                     return
-            entry = entry._replace(parameters=described)
+            takes_any = any(each.kind is each.VAR_KEYWORD for each in parameters)
+            entry = entry._replace(parameters=described, takes_any_keyword=takes_any)
         self.entries.append(entry)
         if not isinstance(function, type) and (code := _code(function)):
             self.by_code.setdefault(code, (entry, inspect.unwrap(function)))
