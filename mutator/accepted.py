@@ -4,7 +4,9 @@ An equivalent mutant behaves as the original does, so no test can kill it. The f
 committed.
 """
 
-from collections.abc import Collection
+import codecs
+import re
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Literal
 
@@ -14,10 +16,10 @@ from msgspec.structs import replace
 from mutator.atomic import write_whole
 from mutator.config import read_toml
 from mutator.errors import UsageError
-from mutator.matrix import LeftOut, Matrix, Mutant
+from mutator.matrix import Matrix, Mutant
 
 ACCEPTED_FILE = "mutator-accepted.toml"
-FORMAT = 1
+FORMAT = 2  # it adds `code` to format 1, and generated mutants have other ids
 
 
 class Entry(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -25,10 +27,11 @@ class Entry(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     reason: str
     file: str = ""
     change: str = ""  # what the mutant changes, for whoever reviews the file
+    code: str = ""  # its line, which tells it from mutants of statements that read alike
 
 
 class _File(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    format: Literal[1] = 1
+    format: Literal[1, 2] = 1
     accepted: tuple[Entry, ...] = ()
 
 
@@ -37,7 +40,7 @@ def load_accepted(root: Path) -> dict[str, Entry]:
     version = content.get("format", FORMAT)
     if isinstance(version, int) and version > FORMAT:
         raise UsageError(
-            f"{ACCEPTED_FILE}: has format {version}, and this Mutator reads format {FORMAT}. "
+            f"{ACCEPTED_FILE}: has format {version}, and this Mutator reads up to format {FORMAT}. "
             "Upgrade pytest-mutator."
         )
     try:
@@ -56,21 +59,33 @@ def load_accepted(root: Path) -> dict[str, Entry]:
     return {entry.mutant: entry for entry in entries}
 
 
-def accept(root: Path, entry: Entry) -> None:
-    """Add the entry to the file, or update its reason. The file keeps its comments and layout."""
+def accept(root: Path, entries: Sequence[Entry], now: Mapping[str, Entry]) -> None:
+    """Add the entries to the file, or update their reasons. It keeps its comments and line ends.
+
+    `now` has the present form of the entries that are there, by the id that the file gives them.
+    """
     import tomlkit
 
     path = root / ACCEPTED_FILE
-    load_accepted(root)
-    text = path.read_text(encoding="utf-8-sig") if path.exists() else f"format = {FORMAT}\n"
+    data = path.read_bytes() if path.exists() else b""
+    text = data.decode("utf-8-sig")
+    newline = "\r\n" if "\r\n" in text and not re.search(r"(?<!\r)\n", text) else "\n"
+    text = text.replace(newline, "\n")
+    text = text if re.search(r"^\s*format\s*=", text, re.MULTILINE) else f"format = 1\n{text}"
     document = tomlkit.parse(text if text.endswith("\n") else f"{text}\n")
+    document["format"] = FORMAT
     tables = document.setdefault("accepted", tomlkit.aot())
-    known = [table for table in tables if table["mutant"] == entry.mutant]
-    for table in known:
-        table["reason"] = entry.reason
-    if not known:
-        tables.append(msgspec.structs.asdict(entry))
-    write_whole(path.resolve(), tomlkit.dumps(document).encode())
+    for table in tables:
+        if (present := now.get(table["mutant"])) and present.mutant != table["mutant"]:
+            table.update(mutant=present.mutant, file=present.file, code=present.code)
+    by_id = {table["mutant"]: table for table in tables}
+    for entry in entries:
+        if entry.mutant in by_id:
+            by_id[entry.mutant]["reason"] = entry.reason
+        else:
+            tables.append(msgspec.structs.asdict(entry))
+    bom = codecs.BOM_UTF8 * data.startswith(codecs.BOM_UTF8)
+    write_whole(path.resolve(), bom + tomlkit.dumps(document).replace("\n", newline).encode())
 
 
 def mark_accepted(matrix: Matrix, entries: dict[str, Entry]) -> Matrix:
@@ -85,25 +100,3 @@ def mark_accepted(matrix: Matrix, entries: dict[str, Entry]) -> Matrix:
         return replace(mutant, status="accepted", note=entries[mutant.id].reason)
 
     return replace(matrix, mutants=tuple(map(marked, matrix.mutants)))
-
-
-def stale_entries(
-    root: Path,
-    entries: dict[str, Entry],
-    ids: Collection[str],
-    files: Collection[str] | None,
-    left_out: Collection[LeftOut],
-) -> list[str]:
-    """A warning for each accepted mutant that no longer exists.
-
-    `ids` are all the mutants of `files`, or of the whole project if `files` is None. Nothing is
-    known about the mutants of a file that was left out, so they get no warning.
-    """
-    unread = {each.file for each in left_out}
-    return [
-        f"{ACCEPTED_FILE}: {entry.mutant!r} is stale: there is no such mutant now. Remove it."
-        for entry in entries.values()
-        if entry.mutant not in ids
-        and entry.file not in unread
-        and (files is None or entry.file in files or not (root / entry.file).exists())
-    ]

@@ -1,5 +1,6 @@
 """Reads and checks `[tool.mutator]` in pyproject.toml. Other TOML files are read here too."""
 
+import re
 import tomllib
 from pathlib import Path
 from typing import Any
@@ -18,6 +19,8 @@ class Config(msgspec.Struct, frozen=True):
     exclude: tuple[str, ...] = ()
     ignore_calls: tuple[str, ...] = ()
     whole_tables: tuple[str, ...] = ()  # globs of the files whose large tables are not sampled
+    skip_operators: tuple[str, ...] = ()
+    messages: bool = False  # mutate the text of raised errors and of warnings too
 
 
 def read_toml(root: Path, file: str, *, syntax_fix: str = "Fix it.") -> dict[str, Any]:
@@ -42,8 +45,7 @@ def load_config(root: Path) -> Config:
     table = tools.get("mutator", {}) if isinstance(tools, dict) else {}
     if not isinstance(table, dict):
         raise UsageError(f"{CONFIG_FILE}: `tool.mutator` must be a table. Write [tool.mutator].")
-    values = {key.replace("-", "_"): _strings(key, value) for key, value in table.items()}
-    config = Config(**values)
+    config = Config(**{key.replace("-", "_"): _value(key, value) for key, value in table.items()})
     for key in ("source", "tests", "mutants"):
         for path in getattr(config, key):
             if not (root / path).exists():
@@ -51,11 +53,35 @@ def load_config(root: Path) -> Config:
     return config
 
 
-def _strings(key: str, value: object) -> tuple[str, ...]:
+def project_name(root: Path) -> str:
+    """From pyproject.toml. The folder's name is none, since it differs between checkouts."""
+    table = read_toml(root, CONFIG_FILE).get("project")
+    name = table.get("name") if isinstance(table, dict) else None
+    return name if isinstance(name, str) else ""
+
+
+def misnamed_tables(root: Path) -> list[str]:
+    """A warning for each table that looks as if it were meant to be [tool.mutator]."""
+    document = read_toml(root, CONFIG_FILE)
+    tools = document.get("tool", {})
+    names = [*document, *(f"tool.{name}" for name in (tools if isinstance(tools, dict) else ()))]
+    return [
+        f"{CONFIG_FILE}: [{name}] is ignored. Mutator reads [tool.mutator]."
+        for name in names
+        if re.fullmatch(r"(tool\.)?(pytest[-_]?)?mutators?", name.lower())
+        and name != "tool.mutator"
+    ]
+
+
+def _value(key: str, value: object) -> Any:
     known = Config.__struct_fields__
     if key.replace("-", "_") not in known:
         fix = suggestion(key, known).strip() or f"The keys are {', '.join(known)}."
         raise _error(f"unknown key `{key}`.", fix)
+    if key == "messages":
+        if not isinstance(value, bool):
+            raise _error(f"`messages` is {value!r}.", "Write messages = true, or messages = false.")
+        return value
     if not isinstance(value, list) or not all(isinstance(part, str) and part for part in value):
         example = value if isinstance(value, str) and value else "..."
         raise _error(

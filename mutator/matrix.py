@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from mutator.errors import UsageError
 
-FORMAT = 2  # it only adds to format 1, which is read as it is
+FORMAT = 2  # it adds fields to format 1, and its generated mutants have other ids
 
 Kind = Literal["for_all", "hypothesis", "example"]
 Outcome = Literal["killed", "crashed", "timeout", "starved", "flaky", "skipped"]
@@ -149,6 +149,8 @@ class Mutant(Struct, frozen=True, kw_only=True):
     caught_by: tuple[str, ...] = ()
     note: str = ""  # why it was accepted, how it broke the import, or what else its cells omit
     explanation: Explanation | None = None
+    drawn_from: int = 0  # the number of mutants of its table, if only a sample of those is kept
+    former_id: str = ""  # in format 1, if this matrix was made from a file of that format
 
     @property
     def named(self) -> bool:
@@ -203,6 +205,10 @@ class Matrix(Struct, frozen=True, kw_only=True):
     warnings: tuple[str, ...] = ()  # about the run as a whole, such as a stale accepted mutant
     left_out: tuple[LeftOut, ...] = ()
     sampled_from: int | None = None  # how many mutants there are, if these are only a sample
+    partly_retested: bool = False  # some mutants have not met the code and tests as they now are
+    failed_gates: tuple[str, ...] = ()
+    project: str = ""  # its name
+    folder: str = ""  # of the project, from the top of its repository
     request: Request = Request()
     shard: Shard | None = None
 
@@ -232,7 +238,7 @@ def load(path: str | os.PathLike[str]) -> Matrix:
     except (OSError, UnicodeError, RecursionError, msgspec.DecodeError) as error:
         raise UsageError(f"{path}: not a matrix: {error}. `mutator run` writes one.") from None
     _check_references(matrix, path)
-    return msgspec.structs.replace(matrix, format=FORMAT)
+    return matrix
 
 
 def _check_references(matrix: Matrix, path: Path) -> None:

@@ -1,5 +1,6 @@
 """What `rewrite` hands to `trial`: changes to source text, free of libcst."""
 
+import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -31,6 +32,7 @@ class Mutation(NamedTuple):
     about: str
     function: str  # "advance", "Class.method", "outer.inner", "Class" or "<module>"
     edits: tuple[Edit, ...]  # never overlapping; the first one says where the mutant is
+    drawn_from: int = 0  # the number of mutants of its table, if only a sample of those is kept
 
     @property
     def named(self) -> bool:
@@ -39,6 +41,20 @@ class Mutation(NamedTuple):
     @property
     def files(self) -> list[str]:
         return list(dict.fromkeys(edit.file for edit in self.edits))
+
+
+class Rule(NamedTuple):
+    """A project's own operator, as its file of named mutants describes it."""
+
+    name: str
+    find: str
+    replace: str
+
+
+def module_name(path: str) -> str:
+    """What the ids of a file's generated mutants begin with."""
+    stem = path.removeprefix("src/").removesuffix(".py").removesuffix("/__init__")
+    return re.sub(r"[^\w.]", "_", stem.replace("/", "."))
 
 
 def apply_edits(source: str, edits: Iterable[Edit]) -> str:

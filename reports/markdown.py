@@ -11,7 +11,7 @@ from typing import TypeVar
 from tabulate import tabulate
 
 from mutator.analysis.bitsets import bitset
-from mutator.analysis.score import score, survivors
+from mutator.analysis.score import survivors
 from mutator.matrix import Matrix, Mutant
 
 from . import wording
@@ -35,7 +35,8 @@ _Item = TypeVar("_Item")
 def render(matrix: Matrix) -> str:
     view = Overview(matrix)
     head = _join(
-        f"## Mutation score: {wording.score_figure(score(matrix.mutants))}",
+        _failed_gates(matrix),
+        f"## Mutation score: {wording.score_line(matrix)}",
         f"{wording.run_summary(matrix)} {wording.status_counts(matrix).capitalize()}.",
         *(f"**{caveat}**" for caveat in wording.caveats(matrix)),
         _problems(view),
@@ -54,15 +55,24 @@ def render(matrix: Matrix) -> str:
     return log_safe(_join(head, rest)) + "\n"
 
 
+def _failed_gates(matrix: Matrix) -> str:
+    lines = [
+        f"  - {_code(line.strip())}" if line.startswith(" ") else f"- {_prose(line)}"
+        for message in matrix.failed_gates
+        for line in message.split("\n")
+    ]
+    return _section("This run failed", lines, "\n".join, room=_TABLE_BYTES).removeprefix("#")
+
+
 def _problems(view: Overview) -> str:
     matrix = view.matrix
-    unusable = sorted(
-        (prop for prop in matrix.properties if prop.unusable),
-        key=lambda prop: prop.unusable == "skipped",
-    )
+    unusable = [prop for prop in matrix.properties if prop.unusable not in (None, "skipped")]
     lists = {
         "Unusable properties": [
             f"{_code(prop.id)} {wording.unusable_reason(prop)}" for prop in unusable
+        ],
+        "Skipped or expected to fail": [
+            _code(p.id) for p in matrix.properties if p.unusable == "skipped"
         ],
         "Real bugs": [
             f"{_code(cell.property)} fails without any mutant on "

@@ -57,7 +57,6 @@ _UNUSABLE = {
     "fails": "fails",
     "flaky": "is flaky",
     "gives_up": "discards too many inputs and gives up",
-    "skipped": "is skipped or expected to fail",
     None: "is unusable",
 }
 
@@ -173,6 +172,8 @@ def caveats(matrix: Matrix) -> list[str]:
         found.append(f"The run is incomplete, with {count(pending, 'mutant')} pending.")
     elif not matrix.complete:
         found.append("The run is incomplete: every mutant has a status, but cells may be missing.")
+    if matrix.partly_retested:
+        found.append("Only some mutants have met the code and the tests as they are now.")
     if matrix.sampled_from:
         found.append(
             f"This is a sample of {len(matrix.mutants):,} of {matrix.sampled_from:,} mutants."
@@ -196,8 +197,14 @@ def score_figure(result: Score) -> str:
     return f"{percent(result.caught / result.total)} ({result.caught:,} of {result.total:,})"
 
 
+def score_line(matrix: Matrix) -> str:
+    """The score, and that it covers only a sample of any large tables."""
+    is_sampled = any(mutant.drawn_from for mutant in matrix.mutants)
+    return score_figure(score(matrix.mutants)) + ", with large tables sampled" * is_sampled
+
+
 def score_sentence(matrix: Matrix) -> str:
-    return f"Score: {score_figure(score(matrix.mutants))}: {status_counts(matrix)}."
+    return f"Score: {score_line(matrix)}: {status_counts(matrix)}."
 
 
 # Properties. These sentences start with a verb, to follow the property's name.
@@ -233,6 +240,8 @@ def indifference(challenge: Challenge, most: int) -> str:
 
 
 def unusable_reason(prop: Property) -> str:
+    if prop.unusable == "skipped":
+        return "is skipped or expected to fail."
     return f"{_UNUSABLE[prop.unusable]} without any mutant, so it was left out."
 
 

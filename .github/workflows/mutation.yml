@@ -44,7 +44,8 @@ jobs:
       - name: Run this shard
         env:
           SHARD: ${{ matrix.shard }}/${{ strategy.job-total }}
-          SINCE: ${{ github.event.pull_request.base.sha }} # empty on a push: every mutant runs
+          # A pull request is checked out as a merge into its first parent. On a push, every mutant runs.
+          SINCE: ${{ github.event_name == 'pull_request' && 'HEAD^1' || '' }}
         # Statuses 1 and 3 come with a matrix, and the merged one gives them again.
         run: |
           status=0

@@ -37,6 +37,7 @@ def is_whole(matrix: Matrix) -> bool:
         and not matrix.first_kill
         and not matrix.request.since
         and not matrix.sampled_from
+        and not matrix.partly_retested
         and not is_lone_shard(matrix)
         and all(mutant.status != "pending" for mutant in matrix.mutants)
     )

@@ -1,41 +1,54 @@
-"""`mutator accept`: records that a mutant is equivalent to the original."""
+"""`mutator accept`: records that mutants are equivalent to the original."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from mutator.accepted import ACCEPTED_FILE, Entry, accept
-from mutator.analysis.score import CAUGHT
-from mutator.cli.lookup import the_one
+from mutator.analysis.score import CAUGHT, SURVIVING
+from mutator.cli.accepted_now import accepted_among, known
+from mutator.cli.last_run import Runs
+from mutator.cli.lookup import is_glob, the_ones
 from mutator.cli.terminal import say
 from mutator.config import load_config
 from mutator.errors import UsageError
-from mutator.matrix import load
 from mutator.output import MATRIX_FILE
 from mutator.rewrite.catalogue import load_catalogue
 
 
-def accept_mutant(root: Path, out: Path, name: str, reason: str) -> None:
+def accept_mutants(root: Path, out: Path, names: Sequence[str], reason: str) -> None:
     if not reason.strip():
         raise UsageError(
             "--reason is empty. Say why no test could tell the mutant from the original."
         )
     root = root.resolve()
-    last = load(out / MATRIX_FILE) if (out / MATRIX_FILE).exists() else None
-    config = load_config(root)
-    # The last run's paths are passed as config. Passed as `--source`, they would leave out the
+    matrices = [run.matrix for run in Runs(out).all] if (out / MATRIX_FILE).exists() else []
+    judged = {mutant.id: mutant for matrix in reversed(matrices) for mutant in matrix.mutants}
+    paths = dict.fromkeys(path for matrix in matrices for path in matrix.request.source)
+    # The runs' paths are passed as config. Passed as `--source`, they would leave out the
     # named mutants of other files.
-    catalogue = load_catalogue(
-        root, replace(config, source=last.request.source) if last else config, strict=False
-    )
+    config = load_config(root)
+    config = replace(config, source=tuple(p for p in paths if (root / p).exists()) or config.source)
+    catalogue = load_catalogue(root, config, strict=False)
     by_id = {mutation.id: mutation for mutation in catalogue.mutations}
-    mutation = by_id[the_one(name, list(by_id), "mutant")]
-    statuses = {mutant.id: mutant.status for mutant in last.mutants} if last else {}
-    if statuses.get(mutation.id) in CAUGHT:
-        raise UsageError(
-            f"{mutation.id} was caught in the last run, so it is not equivalent. "
-            "`mutator show` gives the counterexample."
-        )
+    renamed = {mutant.former_id: mutant.id for mutant in judged.values() if mutant.former_id}
+    statuses = {id_: mutant.status for id_, mutant in judged.items()}
+    ids: dict[str, None] = {}
+    for name in (renamed.get(name, name) for name in names):
+        found = the_ones(name, list(by_id), "mutant")
+        if is_glob(name, by_id):
+            found = [id_ for id_ in found if statuses.get(id_) in (*SURVIVING, "accepted")]
+        if not found:
+            raise UsageError(f"{name!r} matches no survivor of the last run.")
+        if statuses.get(found[0]) in CAUGHT:
+            raise UsageError(
+                f"{found[0]} was caught in the last run, so it is not equivalent. "
+                "`mutator show` gives the counterexample."
+            )
+        ids |= dict.fromkeys(found)
     text = reason.encode(errors="backslashreplace").decode()
-    accept(root, Entry(mutation.id, text, mutation.edits[0].file, mutation.about))
-    say(f"Accepted {mutation.id} in {ACCEPTED_FILE}. Commit that file.")
+    places = (known(by_id[id_], catalogue.sources) for id_ in ids)
+    entries = [Entry(id_, text, file, by_id[id_].about, code) for id_, file, code in places]
+    accept(root, entries, accepted_among(root, catalogue.sources, catalogue.mutations).now)
+    say(f"Accepted {', '.join(ids)} in {ACCEPTED_FILE}. Commit that file.")

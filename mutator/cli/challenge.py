@@ -6,10 +6,8 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from mutator.cli.formats import formats_in
-from mutator.cli.last_run import last_run, plan_again, refuse_changes
-from mutator.cli.lookup import the_one
-from mutator.cli.publish import save
+from mutator.cli.again import plan_again, refuse_changes
+from mutator.cli.last_run import Runs
 from mutator.cli.terminal import emit, look, progress, say
 from mutator.errors import UntrustedError
 from mutator.explain import with_challenges
@@ -22,15 +20,13 @@ from mutator.trial import open_trial
 
 
 def challenge(root: Path, out: Path, name: str, *, effort: int, jobs: int | None) -> int:
-    last_run(out)  # before anything is made in a folder that holds no run
+    Runs(out)  # before anything is made in a folder that holds no run
     with open_store(out, say) as store:
-        matrix = last_run(out)
-        by_id = {prop.id: prop for prop in matrix.properties}
-        prop = by_id[the_one(name, list(by_id), "property")]
+        run, prop = Runs(out).property(name)
         if prop.unusable:
             raise UntrustedError(f"{prop.id} {wording.unusable_reason(prop)}")
-        matrix = challenge_again(root, out, matrix, [prop.id], store, effort=effort, jobs=jobs)
-        save(matrix, out, formats_in(out))
+        matrix = challenge_again(root, out, run.matrix, [prop.id], store, effort=effort, jobs=jobs)
+        run.save(matrix)
     emit(show_challenge(matrix, prop.id, **look()))
     return 0
 

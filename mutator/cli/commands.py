@@ -224,14 +224,25 @@ def suggest(effort: int, jobs: int | None, out: Path) -> int:
 
 
 @commands.command()
-@click.argument("mutant")
+@click.argument("mutants", nargs=-1, metavar="[MUTANT...]")
+@_jobs
+@_out
+def retest(mutants: tuple[str, ...], jobs: int | None, out: Path) -> int:
+    """Judge these mutants again, or all survivors, and update the last run."""
+    from mutator.cli.retest import retest
+
+    return retest(Path.cwd(), out, mutants, jobs=jobs)
+
+
+@commands.command()
+@click.argument("mutants", nargs=-1, required=True, metavar="MUTANT...")
 @click.option("--reason", required=True, metavar="TEXT", help="Why no test could tell it apart.")
 @_out
-def accept(mutant: str, reason: str, out: Path) -> None:
-    """Record an equivalent mutant."""
-    from mutator.cli.accept import accept_mutant
+def accept(mutants: tuple[str, ...], reason: str, out: Path) -> None:
+    """Record equivalent mutants, by their ids or by globs."""
+    from mutator.cli.accept import accept_mutants
 
-    accept_mutant(Path.cwd(), out, mutant, reason)
+    accept_mutants(Path.cwd(), out, mutants, reason)
 
 
 @commands.command()
@@ -240,7 +251,7 @@ def accept(mutant: str, reason: str, out: Path) -> None:
     "name",
     default="text",
     metavar="F",
-    help="text, markdown, csv, html, junit, stryker, sarif or github.",
+    help="text, markdown, csv, html, junit, stryker, sarif, github or gitlab.",
 )
 @_out
 @_matrix_file

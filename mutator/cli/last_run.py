@@ -1,69 +1,72 @@
-"""Finds the mutants of the last run, and makes them again from today's sources."""
+"""Finds a mutant or a property in the last run, or in a wider run before it."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
 
-from mutator.cli.lookup import the_one
-from mutator.config import load_config
-from mutator.errors import UntrustedError, UsageError
-from mutator.matrix import Matrix, Mutant, load
-from mutator.mutation import Mutation
-from mutator.output import MATRIX_FILE, Store
-from mutator.rewrite.catalogue import load_catalogue
-from mutator.trial import Plan, StartedTrial
+from mutator.atomic import write_whole
+from mutator.cli.formats import formats_in
+from mutator.cli.lookup import candidates, the_one, the_ones
+from mutator.cli.publish import save
+from mutator.cli.wider_runs import wider_runs
+from mutator.groups import grouped
+from mutator.matrix import Matrix, Mutant, Property, load, to_json
+from mutator.output import MATRIX_FILE
+from mutator.rewrite.renamed import migrated
 
 
-def last_run(out: Path) -> Matrix:
-    return load(out / MATRIX_FILE)
+class Run:
+    """A saved matrix, with today's ids."""
+
+    def __init__(self, out: Path, file: Path) -> None:
+        self.out, self._file, self.matrix = out, file, migrated(load(file))
+
+    def save(self, matrix: Matrix) -> None:
+        if self._file == self.out / MATRIX_FILE:
+            save(matrix, self.out, formats_in(self.out))
+        else:
+            write_whole(self._file, to_json(matrix))
 
 
-def find_mutant(matrix: Matrix, name: str) -> Mutant:
-    by_id = {mutant.id: mutant for mutant in matrix.mutants}
-    return by_id[the_one(name, list(by_id), "mutant")]
+class Runs:
+    """The last run, and the wider ones before it. A name means what the latest that has it does."""
 
+    def __init__(self, out: Path, only: Path | None = None) -> None:
+        files = [only] if only else [out / MATRIX_FILE, *wider_runs(out)]
+        self.all = [Run(out, file) for file in files]
+        self.last = self.all[0]
 
-def plan_again(
-    root: Path, out: Path, matrix: Matrix, files: Collection[str], store: Store | None
-) -> tuple[Plan, list[Mutation]]:
-    """The plan of the last run, with all named mutants and the generated ones of these files."""
-    root = root.resolve()
-    config = load_config(root)
-    named = load_catalogue(root, config, source=list(matrix.sources), only="named")
-    sources, mutations = named.sources, named.mutations
-    if files:
-        found = load_catalogue(root, config, source=sorted(files), only="generated", store=store)
-        sources, mutations = sources | found.sources, mutations + found.mutations
-    plan = Plan(
-        root=root, out=out.resolve(), sources=sources, request=matrix.request, seed=matrix.seed
-    )
-    return plan, mutations
+    def mutant(self, name: str, prop: str | None = None) -> tuple[Run, Mutant]:
+        """With `prop`, from a run that has such a property too, if there is one."""
+        id_ = the_one(self._renamed(name), self._mutant_ids(), "mutant")
+        found = [(run, m) for run in self.all for m in run.matrix.mutants if m.id == id_]
+        return max(found, key=lambda each: bool(prop and candidates(prop, _property_ids(each[0]))))
 
-
-def the_same(mutations: Sequence[Mutation], mutants: Iterable[Mutant]) -> list[Mutation]:
-    """Today's form of each of these mutants of the last run."""
-    by_id, found = {mutation.id: mutation for mutation in mutations}, []
-    for mutant in mutants:
-        if mutant.id not in by_id:
-            raise UsageError(
-                f"{mutant.file}: has changed, and {mutant.id} is no longer one of its mutants. "
-                "`mutator run` again."
-            )
-        found.append(by_id[mutant.id])
-    return found
-
-
-def refuse_changes(trial: StartedTrial, matrix: Matrix, only: Collection[str] = ()) -> None:
-    """What the last run has found is known only of the code and the properties as they were."""
-    properties = [prop for prop in matrix.properties if not only or prop.id in only]
-    before = {(prop.id, prop.source) for prop in properties}
-    passed = {(prop.id, prop.source) for prop in properties if not prop.unusable}
-    now = {(prop.item.id, prop.item.source) for prop in trial.unmutated.usable}
-    now = {each for each in now if not only or each[0] in only}
-    sources = trial.plan.sources
-    changed = [name for name, _ in (now - before) | (passed - now)]
-    changed += [n for n, text in matrix.sources.items() if n in sources and sources[n].text != text]
-    if changed:
-        raise UntrustedError(
-            f"{min(changed)}: is new, edited, gone or failing since the last run. "
-            "`mutator run` again."
+    def mutants(self, names: Iterable[str]) -> dict[Run, list[Mutant]]:
+        """Names may be globs."""
+        ids = (
+            i for name in names for i in the_ones(self._renamed(name), self._mutant_ids(), "mutant")
         )
+        return grouped(map(self.mutant, dict.fromkeys(ids)))
+
+    def property(self, name: str) -> tuple[Run, Property]:
+        id_ = the_one(name, self._property_ids(), "property")
+        return next((run, p) for run in self.all for p in run.matrix.properties if p.id == id_)
+
+    def either(self, name: str) -> tuple[Run, Mutant | Property]:
+        mutants = self._mutant_ids()
+        id_ = the_one(self._renamed(name), mutants + self._property_ids(), "mutant or property")
+        return self.mutant(id_) if id_ in mutants else self.property(id_)
+
+    def _mutant_ids(self) -> list[str]:
+        return list({mutant.id: None for run in self.all for mutant in run.matrix.mutants})
+
+    def _property_ids(self) -> list[str]:
+        return list({id_: None for run in self.all for id_ in _property_ids(run)})
+
+    def _renamed(self, name: str) -> str:
+        mutants = (mutant for run in self.all for mutant in run.matrix.mutants)
+        return next((mutant.id for mutant in mutants if mutant.former_id == name), name)
+
+
+def _property_ids(run: Run) -> list[str]:
+    return [prop.id for prop in run.matrix.properties]

@@ -16,6 +16,8 @@ def list_mutants(
     catalogue = load_catalogue(root, load_config(root), source=source, only=only)
     if catalogue.guessed:
         say(catalogue.announcement)
+    for warning in catalogue.config_warnings:
+        say(warning)
     for left_out in catalogue.left_out:
         say(f"Left out {left_out}")
     emit(listing.list_mutants(matching(catalogue.mutations, mutant_globs), width=look()["width"]))

@@ -1,6 +1,6 @@
 """Finds the mutant or property that a user means by a name."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from fnmatch import fnmatchcase
 
 from mutator.errors import UsageError, suggestion
@@ -20,6 +20,17 @@ def candidates(name: str, ids: Sequence[str]) -> list[str]:
         lambda id_: name in id_,
     )
     return next(filter(None, (list(filter(test, ids)) for test in tests)), [])
+
+
+def is_glob(name: str, ids: Collection[str]) -> bool:
+    return name not in ids and ("*" in name or "?" in name)
+
+
+def the_ones(name: str, ids: Sequence[str], noun: str) -> list[str]:
+    """All the ids that a glob matches, whole or in their ending, or else the one that is meant."""
+    globs = (name, f"*[.:]{name}") if is_glob(name, ids) else ()
+    found = [id_ for id_ in ids if any(fnmatchcase(id_, glob) for glob in globs)]
+    return found or [the_one(name, ids, noun)]
 
 
 def the_one(name: str, ids: Sequence[str], noun: str) -> str:

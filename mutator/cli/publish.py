@@ -3,16 +3,20 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from mutator.analysis.gates import distrust, failed_gates
 from mutator.analysis.score import score
 from mutator.atomic import write_whole
 from mutator.cli.commands import DEFAULT_OUT
 from mutator.cli.formats import Format, load_formats
 from mutator.cli.terminal import emit, look, say
+from mutator.cli.wider_runs import keep_wider_runs
 from mutator.errors import UntrustedError
 from mutator.matrix import Matrix, load, to_json
 from mutator.output import MATRIX_FILE
 from mutator.reports import text
+from mutator.rewrite.renamed import migrated
 
 GATE_FAILED = 1
 
@@ -32,12 +36,16 @@ class Publisher:
     Create it before the work starts, so that a wrong format or baseline is reported at once.
     """
 
-    def __init__(self, options: Publishing) -> None:
-        self._options = options
+    def __init__(self, options: Publishing, *, is_narrow: bool = False) -> None:
+        """A narrow run leaves the wider ones before it for `show` and the like to look into."""
+        self._options, self._is_narrow, self._has_saved = options, is_narrow, False
         self._formats = load_formats("html", *options.formats)
-        self._baseline = load(options.baseline) if options.baseline else None
+        self.baseline = migrated(load(options.baseline)) if options.baseline else None
 
     def save(self, matrix: Matrix) -> None:
+        if not self._has_saved:
+            keep_wider_runs(self._options.out, matrix, is_narrow=self._is_narrow)
+        self._has_saved = True
         save(matrix, self._options.out, self._formats)
 
     def publish_early(self, matrix: Matrix) -> None:
@@ -50,19 +58,19 @@ class Publisher:
         )
 
     def publish(self, matrix: Matrix) -> int:
-        options = self._options
+        options, doubts = self._options, distrust(matrix)
+        failures = failed_gates(
+            migrated(matrix),
+            fail_under=options.fail_under,
+            baseline=self.baseline,
+            strict_properties=options.require_can_fail,
+        )
+        matrix = replace(matrix, failed_gates=(*failures, *doubts))
         self.save(matrix)
         emit(text.render(matrix, **look()))
         if "github" in self._formats:  # GitHub reads annotations from the log
             emit(self._formats["github"].render(matrix))
         say(f"Report: {options.out / self._formats['html'].FILENAME}")
-        doubts = distrust(matrix)
-        failures = failed_gates(
-            matrix,
-            fail_under=options.fail_under,
-            baseline=self._baseline,
-            strict_properties=options.require_can_fail,
-        )
         for message in (*failures, *doubts):
             say(message)
         return UntrustedError.exit_status if doubts else GATE_FAILED if failures else 0

@@ -5,7 +5,8 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from mutator.cli.last_run import find_mutant, last_run, plan_again, the_same
+from mutator.cli.again import plan_again, the_same
+from mutator.cli.last_run import Runs
 from mutator.cli.lookup import the_one
 from mutator.cli.terminal import emit, say
 from mutator.errors import UntrustedError, UsageError
@@ -17,8 +18,8 @@ from mutator.trial import open_trial, show_on_terminal
 
 
 def replay(root: Path, out: Path, name: str, prop: str | None, *, pdb: bool) -> int:
-    matrix = last_run(out)
-    mutant = find_mutant(matrix, name)
+    run, mutant = Runs(out).mutant(name, prop)
+    matrix = run.matrix
     cell = _cell(matrix, mutant, prop)
     plan, mutations = plan_again(root, out, matrix, [mutant.file] * (not mutant.named), None)
     (mutation,) = the_same(mutations, [mutant])

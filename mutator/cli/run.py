@@ -8,15 +8,17 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from mutator.accepted import load_accepted, mark_accepted, stale_entries
+from mutator.accepted import ACCEPTED_FILE, load_accepted, mark_accepted
 from mutator.analysis.verdicts import conclude, idle
+from mutator.cli.accepted_now import Accepted, accepted_among
+from mutator.cli.again import plan_again
 from mutator.cli.commands import DEFAULT_EFFORT
 from mutator.cli.exit_status import INTERRUPTED
-from mutator.cli.last_run import plan_again
 from mutator.cli.publish import Publisher, Publishing
 from mutator.cli.terminal import progress, say
-from mutator.config import Config, load_config
+from mutator.config import Config, load_config, project_name
 from mutator.errors import UsageError
+from mutator.git import repository_of
 from mutator.matrix import Matrix, Request
 from mutator.output import Store, open_store
 from mutator.rewrite.catalogue import Catalogue, Only, cores, load_catalogue, matching
@@ -51,8 +53,10 @@ def run(root: Path, options: RunOptions) -> int:
     began = time.monotonic()
     root = root.resolve()
     _refuse_contradictions(options)
-    config, accepted = load_config(root), load_accepted(root)
-    publisher = Publisher(options)
+    config = load_config(root)
+    load_accepted(root)  # a fault in that file shows before any work
+    choices = (options.source, options.only, options.mutant_globs, options.property_globs)
+    publisher = Publisher(options, is_narrow=any((*choices, options.since, options.sample)))
     with open_store(options.out, say, reads=not (options.no_cache or options.reference)) as store:
         jobs = options.jobs or cores()
         catalogue = load_catalogue(
@@ -73,16 +77,33 @@ def run(root: Path, options: RunOptions) -> int:
         )
         changes = changes_since(root, options.since, config.mutants) if options.since else None
         mutations = matching(catalogue.mutations, options.mutant_globs)
-        ids = {mutation.id for mutation in catalogue.mutations}
-        searched = catalogue.sources if options.source else None
-        stale = stale_entries(root, accepted, ids, searched, catalogue.left_out)
-        warnings = (*catalogue.warnings, *([] if options.only else stale))
+        accepted = accepted_among(
+            root, catalogue.sources, catalogue.mutations, all_generated=options.only != "named"
+        )
+        stale = (
+            [] if options.only else _stale(root, accepted, catalogue, is_whole=not options.source)
+        )
+        warnings = (*catalogue.warnings, *stale)
+        top = repository_of(root) or root
+        folder = root.relative_to(top).as_posix() if top != root else ""
 
         def settle(matrix: Matrix) -> Matrix:
-            matrix = replace(matrix, warnings=warnings, left_out=catalogue.left_out)
-            return conclude(mark_accepted(matrix, accepted))
+            matrix = replace(
+                matrix,
+                warnings=warnings,
+                left_out=catalogue.left_out,
+                project=project_name(root),
+                folder=folder,
+            )
+            return conclude(mark_accepted(matrix, accepted.by_id))
 
-        selection = Selection(mutations, changes, options.shard, options.sample)
+        selection = Selection(
+            mutations,
+            changes,
+            options.shard,
+            options.sample,
+            publisher.baseline if changes else None,
+        )
         matrix, interrupted = _judge(plan, selection, store, options, settle, publisher)
         if interrupted:
             publisher.save(matrix)
@@ -95,6 +116,17 @@ def run(root: Path, options: RunOptions) -> int:
                 root, options.out, matrix, idlers, store, effort=options.effort, jobs=jobs
             )
         return publisher.publish(matrix)
+
+
+def _stale(root: Path, accepted: Accepted, catalogue: Catalogue, *, is_whole: bool) -> list[str]:
+    """A warning for each accepted mutant that is known to exist no longer."""
+    unknown = {each.file for each in catalogue.left_out}.union(catalogue.passed_over)
+    return [
+        f"{ACCEPTED_FILE}: {entry.mutant!r} is stale: there is no such mutant now. Remove it."
+        for entry in accepted.missing
+        if entry.file not in unknown
+        and (is_whole or entry.file in catalogue.sources or not (root / entry.file).exists())
+    ]
 
 
 def _judge(
@@ -166,6 +198,8 @@ def _shard_arguments(options: RunOptions) -> list[str]:
             for name in ("only", "seed", "runs", "since", "sample", "effort")
         },
     }
+    if options.baseline:  # the workers do not have it, and cannot tell which kills still hold
+        del values["since"]
     flags = ("first_kill", "reference", "explain", "odds", "no_cache")
     return [
         *(f"--{name}={value}" for name in values for value in values[name] if value is not None),

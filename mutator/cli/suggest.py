@@ -4,7 +4,8 @@ import dataclasses
 from pathlib import Path
 
 from mutator.analysis.score import survivors
-from mutator.cli.last_run import last_run, plan_again, the_same
+from mutator.cli.again import plan_again, the_same
+from mutator.cli.last_run import Runs
 from mutator.cli.terminal import emit, progress, say
 from mutator.explain.suggest import suggest
 from mutator.output import open_store
@@ -14,7 +15,7 @@ from mutator.trial import open_trial
 
 
 def suggest_tests(root: Path, out: Path, *, effort: int, jobs: int | None) -> int:
-    matrix = last_run(out)
+    matrix = Runs(out).last.matrix
     if not (alive := survivors(matrix)):
         say("The last run has no survivors, so there is nothing to suggest.")
         return 0

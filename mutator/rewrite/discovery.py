@@ -11,6 +11,7 @@ from typing import Any
 from mutator.config import CONFIG_FILE, Config, read_toml
 from mutator.errors import UsageError
 from mutator.output import CACHE_FILE
+from mutator.rewrite.shipped import shipped, why_not_authored
 
 _TEST_FOLDERS = {"test", "tests"}
 _NOT_THE_PRODUCT = _TEST_FOLDERS | {
@@ -49,6 +50,7 @@ class Sources:
 
     def __init__(self, root: Path, config: Config) -> None:
         self._root, self._config = root, config
+        self.passed_over: dict[str, str] = {}  # what a guess has left out, and why
         options = _pytest_options(root)
         self._test_files = [
             *_words(options.get("python_files", "test_*.py *_test.py")),
@@ -64,7 +66,30 @@ class Sources:
         if found == [self._root / "lib"]:
             found = self._importable_in(self._root / "lib") or found
         outside_tests = [path for path in found if not self._holds_only_tests(path)]
-        return [path.relative_to(self._root).as_posix() for path in outside_tests or found]
+        found = outside_tests or found
+        has_loose_modules = len({path.is_dir() for path in found}) > 1
+        tests = (
+            [file for file in project_files(self._root) if self._is_test(file)]
+            if has_loose_modules
+            else []
+        )
+        kept = shipped(self._root, found, tests)
+        names = {path: path.relative_to(self._root).as_posix() for path in found}
+        self.passed_over |= {names[path]: "not shipped" for path in found if path not in kept}
+        return [names[path] for path in kept]
+
+    def authored(self, files: Sequence[str]) -> list[str]:
+        """Those of the files that the project's authors wrote, and that tests could be about."""
+        kinds = {file: kind for file in files if (kind := why_not_authored(self._root, file))}
+        self.passed_over |= kinds
+        return [file for file in files if file not in kinds]
+
+    def idle_excludes(self) -> list[str]:
+        """The globs of `exclude` that match no file of the project."""
+        if not self._config.exclude:
+            return []
+        names = [file.relative_to(self._root).as_posix() for file in project_files(self._root)]
+        return [g for g in self._config.exclude if not any(_matches(name, g) for name in names)]
 
     def files(self, paths: Sequence[str]) -> list[str]:
         """The Python files to mutate under these paths, named from the project's root.
@@ -138,12 +163,14 @@ class Sources:
         return any(file.match(pattern) for pattern in self._test_files if pattern != "*.py")
 
     def _is_excluded(self, name: str) -> bool:
-        path = PurePosixPath(name)
-        spellings = (name, path.name, *map(str, path.parents[:-1]))
-        globs = [glob.removeprefix("./").rstrip("/") for glob in self._config.exclude]
-        # `**/` may stand for no folder at all.
-        globs += [glob.replace("**/", "") for glob in globs]
-        return any(fnmatchcase(spelling, glob) for glob in globs for spelling in spellings)
+        return any(_matches(name, glob) for glob in self._config.exclude)
+
+
+def _matches(name: str, glob: str) -> bool:
+    path, glob = PurePosixPath(name), glob.removeprefix("./").rstrip("/")
+    spellings = (name, path.name, *map(str, path.parents[:-1]))
+    globs = (glob, glob.replace("**/", ""))  # `**/` may stand for no folder at all
+    return any(fnmatchcase(spelling, each) for each in globs for spelling in spellings)
 
 
 def _is_named_for_tests(folder: Path) -> bool:

@@ -83,7 +83,10 @@ def read_source(root: Path, path: str) -> SourceFile:
 
     Raises `SourceError` unless it is valid Python within the limits on size and nesting.
     """
-    data = _read_bytes(root, path)
+    return source_of(path, _read_bytes(root, path))
+
+
+def source_of(path: str, data: bytes) -> SourceFile:
     source = SourceFile(path, _decode(path, data), data)
     _check_syntax(source)
     return source

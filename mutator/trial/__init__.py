@@ -4,7 +4,7 @@ from .plan import Plan
 from .processes.process import Stopped
 from .replay_cell import show_on_terminal
 from .run import Ended, Selection, Trial, open_trial
-from .select import changes_since
+from .since.changes import changes_since
 from .started import StartedTrial
 
 __all__ = [

@@ -97,6 +97,7 @@ def _mutant(plan: Plan, mutation: Mutation) -> Mutant:
         diff=unified_diff(plan.sources, mutation),
         operator=mutation.operator,
         about=mutation.about,
+        drawn_from=mutation.drawn_from,
     )
 
 

@@ -1,7 +1,7 @@
 """What a trial is asked to do."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from mutator.matrix import Request
@@ -19,6 +19,8 @@ class Plan:
     reference: bool = False
     first_kill: bool = False
     deadline: float = float("inf")  # by `time.monotonic`
+    # What the copies hold in place of these files of the project; None for no file.
+    other_files: Mapping[str, bytes | None] = field(default_factory=dict)
 
     @property
     def import_paths(self) -> tuple[str, ...]:

@@ -13,7 +13,7 @@ from mutator.digests import digest
 from mutator.matrix import Matrix, Shard
 from mutator.mutation import Mutation
 from mutator.output import Store
-from mutator.progress import Progress, duration
+from mutator.progress import Progress, Silent, duration
 
 from .assemble import assemble, unjudged
 from .cache.cells import SETTINGS_KEPT, Cache
@@ -29,7 +29,9 @@ from .processes.launcher import Launcher
 from .processes.pool import open_launchers
 from .processes.process import Stopped
 from .programs import Programs
-from .select import Changes, affected
+from .since.changes import Changes
+from .since.earlier_kills import unsettled
+from .since.select import affected, reached_before
 from .sites import Sites
 from .started import StartedTrial
 
@@ -42,6 +44,7 @@ class Selection(NamedTuple):
     changes: Changes | None = None  # keep only the mutants that these could affect
     shard: tuple[int, int] | None = None  # K and N
     sample: int | None = None  # keep only this many, picked at random
+    baseline: Matrix | None = None  # with `changes`, also keep those that could fail its gate
 
 
 class Ended(NamedTuple):
@@ -156,6 +159,12 @@ def open_trial(plan: Plan, progress: Progress) -> Iterator[Trial]:
         yield Trial(plan, progress, stack)
 
 
+@contextmanager
+def _started(plan: Plan) -> Iterator[StartedTrial]:
+    with open_trial(plan, Silent()) as trial:
+        yield trial.start()
+
+
 def _allows_spares(programs: Programs) -> bool:
     """Whether a worker more is cheap, and no test could mind its number."""
     unmutated = programs.unmutated
@@ -168,7 +177,13 @@ def _allows_spares(programs: Programs) -> bool:
 def _select(trial: StartedTrial, selection: Selection, inputs: Inputs, watched: Watched) -> _Chosen:
     mutations = selection.mutations
     if selection.changes:
-        mutations = affected(mutations, selection.changes, trial.sites, trial.unmutated)
+        changes, baseline = selection.changes, selection.baseline
+        kept = affected(mutations, changes, trial) | (
+            unsettled(mutations, baseline, changes, trial, inputs)
+            if baseline
+            else reached_before(mutations, changes, trial, _started)
+        )
+        mutations = [mutation for mutation in mutations if mutation in kept]
     sampled_from = None
     if selection.sample and selection.sample < len(mutations):
         sample = set(shuffled(mutations, trial.plan.seed)[: selection.sample])

@@ -18,6 +18,7 @@ Outcome = Literal["passed", "killed", "crashed", "timeout", "starved", "flaky", 
 
 HYPOTHESIS_FOLDER = "hypothesis"  # in the scratch folder, in place of the project's `.hypothesis`
 RECORDING_PREFIX = "recording-"  # of the files in the scratch folder that hold examples
+EVERY_VARIABLE = "*"  # among the names of those that were read
 PROCESS_VARIABLE = "MUTATOR_TRIAL"  # "home:pid"; it marks all the programs that a process starts
 
 
@@ -124,6 +125,7 @@ class Usage(NamedTuple):
     unprobed: frozenset[str] = frozenset()  # the sources that it read, and so may run unseen
     read_here: frozenset[str] = frozenset()  # those of them that this very process read
     folders: frozenset[str] = frozenset()  # that it listed
+    checked: frozenset[str] = frozenset()  # the paths that it looked at
     patterns: frozenset[Pattern] = frozenset()  # that it compiled
     spawned: bool = False  # it started another program
 

@@ -1,5 +1,6 @@
 """Notes what the unmutated run takes from outside: variables, files, modules and source text."""
 
+import functools
 import linecache
 import os
 import re
@@ -12,13 +13,17 @@ from pathlib import Path
 from types import FrameType
 from typing import Any
 
-from mutator.wire.messages import Setup, Usage
+from mutator.wire.messages import EVERY_VARIABLE, Setup, Usage
 
 from .guards.files import SPAWN_EVENTS
 from .loading.import_hook import Sources, module_files
 
 # These read a file for whoever called them.
 _READERS = {"codecs", "importlib", "inspect", "linecache", "pathlib", "tokenize", "traceback"}
+_HELPERS = (
+    *("collections.abc.", "_collections_abc.", "genericpath.", "glob.", "inspect.", "linecache."),
+    *("ntpath.", "os.", "pathlib.", "posixpath.", "traceback."),
+)
 # These read a source to describe it, and never to run it or to check it.
 _DESCRIBERS = (
     *("_py_warnings.", "_pytest.", "asyncio.", "doctest.", "hypothesis.", "logging."),
@@ -34,6 +39,7 @@ class UsageNotes:
         self._variables: set[str] = set()
         self._files: set[str] = set()
         self._folders: set[str] = set()
+        self._checked: set[str] = set()
         self._modules: frozenset[str] = frozenset()
         self._module_count = 0
         self._patterns = _compiled_patterns()
@@ -47,6 +53,7 @@ class UsageNotes:
             self._is_installed = True
             sys.addaudithook(self._listen)
             self._note_variables()
+            self._note_checks()
 
     def end(self) -> None:
         self.is_on = False
@@ -70,13 +77,20 @@ class UsageNotes:
             unprobed.union(self._read_by_children()),
             unprobed,
             frozenset(self._folders),
+            frozenset(filter(self._is_input, self._checked)),
             frozenset(key[1:] for key in patterns - self._patterns if _is_plain_pattern(*key)),
             self._has_spawned,
         )
         if modules:
             self._modules |= modules
         self._module_count, self._patterns, self._has_spawned = len(sys.modules), patterns, False
-        for notes in (self._variables, self._files, self._folders, self._read_sources):
+        for notes in (
+            self._variables,
+            self._files,
+            self._folders,
+            self._checked,
+            self._read_sources,
+        ):
             notes.clear()
         for path in self._sources.paths.values():  # or the next reader would open no file
             linecache.cache.pop(path, None)
@@ -124,11 +138,26 @@ class UsageNotes:
 
     def _note_listing(self, path: object, caller: FrameType | None) -> None:
         """pytest's own walk follows links, and the import system looks only for names."""
-        while caller and _module(caller).startswith(("glob.", "os.", "pathlib.")):
-            caller = caller.f_back
-        is_harmless = caller and _module(caller).startswith(("importlib.", *_DESCRIBERS))
-        if isinstance(path, str | bytes | os.PathLike) and not is_harmless:
+        if isinstance(path, str | bytes | os.PathLike) and _matters(caller):
             self._folders.add(abspath(os.fsdecode(path)))
+
+    def _note_checks(self) -> None:
+        """Python has no audit event for a look at a file, as by `os.path.exists`."""
+
+        def noting(look: Any) -> Any:
+            @functools.wraps(look)
+            def note_and_look(path: Any, *arguments: Any, **options: Any) -> Any:
+                is_path = self.is_on and isinstance(path, str | bytes | os.PathLike)
+                if is_path and _matters(sys._getframe().f_back):
+                    with suppress(OSError):  # the working folder is gone
+                        self._checked.add(abspath(os.fsdecode(path)))
+                return look(path, *arguments, **options)
+
+            for takers in (os.supports_dir_fd, os.supports_fd, os.supports_follow_symlinks):
+                takers.update([note_and_look] * (look in takers))
+            return note_and_look
+
+        vars(os).update({name: noting(getattr(os, name)) for name in ("access", "lstat", "stat")})
 
     def _forget_access_times(self) -> None:
         """A subprocess that reads a source, and so gets no probes, then moves its access time."""
@@ -149,13 +178,19 @@ class UsageNotes:
 
     def _note_variables(self) -> None:
         """A cached cell must not outlive a change to a variable that a test reads."""
-        look_up = type(os.environ).__getitem__
+        look_up, names = type(os.environ).__getitem__, type(os.environ).__iter__
 
         def note_and_look_up(environment: Any, name: Any) -> Any:
             self._variables.add(os.fsdecode(name) if isinstance(name, bytes) else name)
             return look_up(environment, name)
 
+        def note_and_list(environment: Any) -> Any:
+            if _matters(sys._getframe().f_back):
+                self._variables.add(EVERY_VARIABLE)
+            return names(environment)
+
         type(os.environ).__getitem__ = note_and_look_up  # type: ignore[method-assign]
+        type(os.environ).__iter__ = note_and_list  # type: ignore[method-assign,assignment]
 
 
 def _compiled_patterns() -> set[tuple[type, str | bytes, int]]:
@@ -164,6 +199,13 @@ def _compiled_patterns() -> set[tuple[type, str | bytes, int]]:
 
 def _is_plain_pattern(kind: type, pattern: object, flags: object) -> bool:
     return kind in (str, bytes) and type(flags) is int
+
+
+def _matters(caller: FrameType | None) -> bool:
+    """False for what pytest, the import system and Mutator look at for their own ends."""
+    while caller and _module(caller).startswith(_HELPERS):
+        caller = caller.f_back
+    return not (caller and _module(caller).startswith(("importlib.", "zipimport.", *_DESCRIBERS)))
 
 
 def _module(frame: FrameType) -> str:

@@ -7,7 +7,7 @@ from mutator.matrix import Matrix, Mutant
 
 from .. import wording
 from ..escaping import clip, printable
-from .region import region
+from .region import region, repository_path
 
 FILENAME = "github.txt"
 
@@ -25,7 +25,9 @@ def render(matrix: Matrix) -> str:
     commands, left_out = [], 0
     for level, named in (("error", True), ("warning", False)):
         groups = _groups([mutant for mutant in alive if mutant.named == named])
-        commands += [_annotation(level, group, names) for group in groups[:MOST_ANNOTATIONS]]
+        commands += [
+            _annotation(matrix, level, group, names) for group in groups[:MOST_ANNOTATIONS]
+        ]
         left_out += sum(map(len, groups[MOST_ANNOTATIONS:]))
     summary = [wording.score_sentence(matrix), *wording.caveats(matrix)]
     if left_out:
@@ -46,9 +48,11 @@ def _groups(mutants: Sequence[Mutant]) -> list[list[Mutant]]:
     return list(by_place.values())
 
 
-def _annotation(level: str, group: Sequence[Mutant], names: Mapping[str, str]) -> str:
+def _annotation(
+    matrix: Matrix, level: str, group: Sequence[Mutant], names: Mapping[str, str]
+) -> str:
     first, place = group[0], region(group[0])
-    properties: dict[str, object] = {"file": first.file, "line": place.line}
+    properties: dict[str, object] = {"file": repository_path(matrix, first), "line": place.line}
     if len(group) > 1:
         properties["title"] = f"{len(group)} surviving mutants"
     else:

@@ -33,6 +33,7 @@ def render(matrix: Matrix) -> str:
         for attribute, tag in _TALLIES.items():
             element.set(attribute, str(sum(1 for _ in element.iter(tag))))
         element.set("time", "0")
+    del root.attrib["skipped"]  # Jenkins's schema has it only on a suite
     indent(root)
     xml = tostring(root, encoding="unicode")
     return log_safe(f'<?xml version="1.0" encoding="utf-8"?>\n{xml}\n')

@@ -1,6 +1,5 @@
 """SARIF 2.1.0, as GitHub code scanning takes it: one result for each survivor."""
 
-import hashlib
 import re
 from collections.abc import Mapping
 from urllib.parse import quote
@@ -10,11 +9,11 @@ from mutator.matrix import Matrix, Mutant, Status
 
 from .. import wording
 from ..escaping import log_safe_json, printable
-from .region import region
+from .region import fingerprint, region, repository_path
 
 FILENAME = "mutator.sarif"
 
-MOST_RESULTS = 25_000  # GitHub refuses a run that has more
+MOST_RESULTS = 5_000  # GitHub keeps no more
 
 # A rule for each status, not for each reason: explaining a survivor must not make it a new alert.
 _RULES: dict[Status, tuple[str, str, str]] = {
@@ -46,7 +45,7 @@ def render(matrix: Matrix) -> str:
         "tool": {"driver": {"name": "Mutator", "rules": [_rule(status) for status in SURVIVING]}},
         "invocations": [invocation],
         "columnKind": "unicodeCodePoints",
-        "results": [_result(mutant, names) for mutant in alive[:MOST_RESULTS]],
+        "results": [_result(matrix, mutant, names) for mutant in alive[:MOST_RESULTS]],
     }
     schema = "https://json.schemastore.org/sarif-2.1.0.json"
     return log_safe_json({"$schema": schema, "version": "2.1.0", "runs": [run]})
@@ -63,22 +62,22 @@ def _rule(status: Status) -> dict[str, object]:
     }
 
 
-def _result(mutant: Mutant, names: Mapping[str, str]) -> dict[str, object]:
+def _result(matrix: Matrix, mutant: Mutant, names: Mapping[str, str]) -> dict[str, object]:
     reason, *details = wording.survivor_lines(mutant, names)
     span = zip(("startLine", "startColumn", "endLine", "endColumn"), region(mutant), strict=True)
     location = {
-        "artifactLocation": {"uri": quote(mutant.file, errors="backslashreplace")},
+        "artifactLocation": {
+            "uri": quote(repository_path(matrix, mutant), errors="backslashreplace")
+        },
         "region": dict(span),
     }
-    # The id stays the same when other lines are edited, and differs among one line's mutants.
-    fingerprint = hashlib.sha256(ascii(mutant.id).encode()).hexdigest()[:32]
     return {
         "ruleId": mutant.status,
         "ruleIndex": SURVIVING.index(mutant.status),
         "level": "error" if mutant.named else "warning",
         "message": {"text": _literal("\n".join([reason, *details, printable(mutant.id)]))},
         "locations": [{"physicalLocation": location}],
-        "partialFingerprints": {"primaryLocationLineHash": fingerprint},
+        "partialFingerprints": {"mutantId/v1": fingerprint(mutant)},
         "properties": {"mutant": mutant.id},
     }
 

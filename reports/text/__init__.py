@@ -1,6 +1,6 @@
 """The terminal report. Long sections are cut, and the score comes last so it stays on screen."""
 
-from mutator.analysis.score import score, survivors
+from mutator.analysis.score import survivors
 from mutator.matrix import Cell, Matrix, Mutant
 
 from .. import wording
@@ -42,7 +42,7 @@ def render(matrix: Matrix, *, width: int = 100, color: bool = False) -> str:
     for caveat in wording.caveats(matrix):
         page.say(caveat, style="yellow")
     page.say(f"Mutants: {wording.status_counts(matrix)}")
-    page.say(f"Score: {wording.score_figure(score(matrix.mutants))}", style="bold")
+    page.say(f"Score: {wording.score_line(matrix)}", style="bold")
     return page.text()
 
 
@@ -166,10 +166,8 @@ def _short_note(mutant: Mutant) -> str:
 
 def _unusable(page: Page, view: Overview) -> None:
     unusable = [prop for prop in view.matrix.properties if prop.unusable]
-    if not unusable:
-        return
-    page.heading(f"Unusable properties ({len(unusable):,})")
-    broken = [prop for prop in unusable if prop.unusable != "skipped"]
+    if broken := [prop for prop in unusable if prop.unusable != "skipped"]:
+        page.heading(f"Unusable properties ({len(broken):,})")
     for prop in broken[:_MOST_NOTES]:
         page.say(f"{prop.id} {wording.unusable_reason(prop)}", style="red", most=4)
         if prop.output:
@@ -177,6 +175,7 @@ def _unusable(page: Page, view: Overview) -> None:
         page.gap()
     page.more(len(broken), _MOST_NOTES, "property", "`mutator show PROPERTY` shows any")
     if skipped := [view.names[prop.id] for prop in unusable if prop.unusable == "skipped"]:
+        page.gap()
         page.say(f"Skipped or expected to fail: {wording.some(skipped, _MOST_NOTES)}.", most=8)
 
 

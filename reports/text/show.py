@@ -94,6 +94,21 @@ def show_challenge(
     return page.text()
 
 
+def show_retested(
+    matrix: Matrix, ids: Sequence[str], *, width: int = 100, color: bool = False
+) -> str:
+    page, view = Page(width=width, color=color), Overview(matrix)
+    indices = [view.grid.mutant_index[id_] for id_ in ids]
+    indices.sort(key=lambda index: matrix.mutants[index].status not in CAUGHT)
+    for index in indices[:_MOST_NAMES]:
+        mutant = matrix.mutants[index]
+        by = "".join(f" by {view.names[cell.property]}" for cell in view.grid.catches(index)[:1])
+        page.say(f"{mutant.id}: {wording.STATUS[mutant.status]}{by}")
+    page.more(len(indices), _MOST_NAMES, "mutant", EVERYTHING)
+    page.say(f"Score: {wording.score_line(matrix)}", style="bold")
+    return page.text()
+
+
 def _challenge(page: Page, view: Overview, prop: Property) -> None:
     if prop.challenge:
         page.gap()

@@ -118,7 +118,7 @@ def test_accept_keeps_what_was_written_by_hand(calc, text):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("format = 2\nnew = true", "has format 2"),
+        ("format = 3\nnew = true", "has format 3"),
         ('[[accepted]]\nmutant = "m"', "`reason`"),
         ('[[accepted]]\nmutant = "m"\nreason = " "', "empty `reason`"),
         ("<<<<<<< HEAD", "cannot be read as TOML"),

@@ -38,9 +38,9 @@ def test_no_csv_cell_is_a_formula(text, delimiter):
 
 def test_junit_fails_survivors_and_skips_what_is_not_scored():
     root = ElementTree.fromstring(junit.render(EVERYTHING))
-    assert [root.get(key) for key in ("tests", "failures", "errors", "skipped")] == [
-        *("13", "6", "1", "2")
-    ]
+    assert [root.get(key) for key in ("tests", "failures", "errors")] == ["13", "6", "1"]
+    assert sum(int(suite.get("skipped")) for suite in root) == 2
+    assert "skipped" not in root.attrib  # Jenkins's schema has it on `testsuite` alone
     assert "+ y = a - b" in root.find(".//testcase[@name='lucky']/failure").text
 
 

@@ -48,7 +48,7 @@ def test_the_report_fits_its_width_and_ends_with_the_score(sample, width):
         "calc.py:5 lucky - y = a + b + y = a - b Unlucky: more examples of test_checks",
         "misses it is 36.6%; it takes 459 examples",
         "add(1, 1) original: returned 2 mutant: returned 0",
-        "behaved as the original in 40 calls",
+        "No difference seen in 40 test calls",
         "The nearest line that ran is 8.",
         "calc.py:12 m11 b is always 0",
         "calc.py:10 m9 NameError: b",

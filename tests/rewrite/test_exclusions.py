@@ -97,7 +97,7 @@ def test_ignored_calls_are_neither_changed_nor_dropped(mutants):
         "a = 1  # pragma: no mutate\nb = 41",
         "a = 1  # noqa  # pragma: no cover, no mutate\nb = 41",
         "a = [\n 1,  # pragma: no mutate\n 41,\n]",
-        "a = f(1,\n 41,\n 2)  # pragma: no mutate",
+        "a = f(1,\n 3,\n 2)  # pragma: no mutate\nb = 41",
         "if (a > 1\n  and b > 2):  # pragma: no mutate\n c = 41",
         "a = '# pragma: no mutate', 41",
         "@a(1)\ndef f(b=2):  # pragma: no mutate block\n return 3\nc = 41",

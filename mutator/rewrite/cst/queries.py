@@ -32,6 +32,10 @@ def last_name(node: cst.CSTNode) -> str:
     return node.value if isinstance(node, cst.Name) else ""
 
 
+def is_overload(function: cst.FunctionDef) -> bool:
+    return any(last_name(each.decorator) == "overload" for each in function.decorators)
+
+
 def is_name(node: cst.CSTNode | None, *names: str) -> bool:
     return isinstance(node, cst.Name) and node.value in names
 

@@ -22,6 +22,7 @@ from mutator.rewrite.source import MAX_NESTING, SourceError, SourceFile
 _BLANKS = " \t\f\n\\"
 _GAP = re.compile(r"[ \t\f\n\\]*")
 _GAP_WITH_COMMENTS = re.compile(r"(?:[ \t\f\n\\]+|#[^\n]*)*")
+_STRINGS = (cst.SimpleString, cst.ConcatenatedString, cst.FormattedString)
 _LAYOUT = frozenset(
     {
         cst.Comment,
@@ -39,7 +40,8 @@ class Place:
     """A libcst node together with its parent, its children and its offsets in the text.
 
     `start` and `end` include the node's own parentheses, but no blanks or comments around them.
-    `tokens` is the number of tokens between them.
+    `tokens` counts those between them that a formatter keeps: a string is one, and a parenthesis or
+    a comma is none.
     """
 
     __slots__ = (
@@ -136,7 +138,7 @@ class Tree:
                 raise
             except Exception as error:  # libcst's printer checks some nodes only now
                 raise libcst_error(source, source.line(locator.cursor), str(error)) from None
-        self.root = self.places[0]
+        self.root: Place = self.places[0]
 
     @cached_property
     def first_mentions(self) -> dict[tuple[str, str], Place]:
@@ -211,6 +213,8 @@ class _Locator(CodegenState):
             if self.unstarted:
                 self.unstarted.pop().start = self.token_end
             place.end = self.token_end
+            if isinstance(node, _STRINGS):
+                self.token_count = place.tokens + 1
             place.tokens = self.token_count - place.tokens
             self.current = place.parent
 
@@ -235,7 +239,7 @@ class _Locator(CodegenState):
             place.start = start
         self.unstarted.clear()
         self.token_start, self.token_end = start, self.cursor
-        self.token_count += 1
+        self.token_count += token not in ("(", ")", ",")
 
     def _find(self, token: str) -> int:
         for gap in _GAP, _GAP_WITH_COMMENTS:

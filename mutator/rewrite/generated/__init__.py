@@ -1,18 +1,22 @@
 """Makes a file's generated mutants: applies every operator, and filters the changes."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 import libcst as cst
 
-from mutator.mutation import Edit, Mutation
+from mutator.groups import grouped
+from mutator.mutation import Edit, Mutation, Rule
 from mutator.rewrite.cst.precedence import spaced
 from mutator.rewrite.cst.queries import site_span
 from mutator.rewrite.cst.tree import Place, Tree
 from mutator.rewrite.generated.duplicates import Distinct
 from mutator.rewrite.generated.exclusions import left_alone
+from mutator.rewrite.generated.format_1_ids import Format1Ids
 from mutator.rewrite.generated.ids import Ids
 from mutator.rewrite.generated.large_tables import sample_tables
 from mutator.rewrite.generated.pragmas import Pragmas
+from mutator.rewrite.named.rules import as_operator
 from mutator.rewrite.operators import calls, expressions, statements
 from mutator.rewrite.operators.base import Change, Operator
 from mutator.rewrite.operators.statements import body
@@ -27,34 +31,73 @@ OPERATORS: tuple[Operator, ...] = (
 )
 
 
+class _Proposal(NamedTuple):
+    operator: str
+    place: Place
+    ordinal: int  # among the operator's changes at that place
+    change: Change
+
+
 def generate(
-    source: SourceFile, *, ignore_calls: Sequence[str] = (), whole_tables: bool = False
+    source: SourceFile,
+    *,
+    ignore_calls: Sequence[str] = (),
+    whole_tables: bool = False,
+    messages: bool = False,
+    skip_operators: Collection[str] = (),
+    rules: Sequence[Rule] = (),
 ) -> list[Mutation]:
     """The file's mutants in source order. `ignore_calls` are globs such as "metrics.*"."""
     tree = Tree(source)
-    distinct, ids = Distinct(tree), Ids(tree)
-    kept = [(name, each) for name, each in _proposals(tree, ignore_calls) if distinct.admits(each)]
-    kept.sort(key=lambda proposal: proposal[1].start)
-    mutations = [
-        Mutation(ids.take(name, each), name, each.about, each.subject.function, (_edit(each),))
-        for name, each in kept
+    operators = (
+        each for each in (*map(as_operator, rules), *OPERATORS) if each.name not in skip_operators
+    )
+    kept = _kept(tree, operators, left_alone(tree, ignore_calls, messages=messages))
+    mutations = _mutations(tree, kept)
+    return mutations if whole_tables else sample_tables(mutations, [p.change.subject for p in kept])
+
+
+def by_format_1_id(source: SourceFile) -> dict[str, Mutation]:
+    """All that the built-in operators can make of the file."""
+    tree = Tree(source)
+    kept, old = _kept(tree, OPERATORS, left_alone(tree, (), messages=True)), Format1Ids(tree)
+    return dict(
+        zip((old.take(p.operator, p.change) for p in kept), _mutations(tree, kept), strict=True)
+    )
+
+
+def _kept(tree: Tree, operators: Iterable[Operator], alone: set[Place]) -> list[_Proposal]:
+    distinct = Distinct(tree)
+    kept = [each for each in _proposals(tree, operators, alone) if distinct.admits(each.change)]
+    return sorted(kept, key=lambda proposal: proposal.change.start)
+
+
+def _mutations(tree: Tree, proposals: Sequence[_Proposal]) -> list[Mutation]:
+    ids = Ids(tree)
+    return [
+        Mutation(
+            ids.take(*each),
+            each.operator,
+            each.change.about,
+            each.change.subject.function,
+            (_edit(each.change),),
+        )
+        for each in proposals
     ]
-    return mutations if whole_tables else sample_tables(mutations, [c.subject for _, c in kept])
 
 
-def _proposals(tree: Tree, ignore_calls: Sequence[str]) -> Iterator[tuple[str, Change]]:
-    alone, pragmas = left_alone(tree, ignore_calls), Pragmas(tree)
-    places_by_type: dict[type[cst.CSTNode], list[Place]] = {}
-    for place in tree.places:
-        if place not in alone:
-            places_by_type.setdefault(type(place.node), []).append(place)
-    for operator in OPERATORS:
+def _proposals(tree: Tree, operators: Iterable[Operator], alone: set[Place]) -> Iterator[_Proposal]:
+    pragmas = Pragmas(tree)
+    places_by_type = grouped(
+        (type(place.node), place) for place in tree.places if place not in alone
+    )
+    for operator in operators:
         for node_type in operator.node_types:
             for place in places_by_type.get(node_type, ()):
-                for change in operator.propose(place.node, place):
+                for ordinal, change in enumerate(operator.propose(place.node, place)):
                     if change.subject not in alone and (allowed := _around(pragmas, change)):
                         text = spaced(tree.source.text, allowed.start, allowed.end, allowed.text)
-                        yield operator.name, allowed._replace(text=text)
+                        yield _Proposal(operator.name, place, ordinal, allowed._replace(text=text))
 
 
 def _around(pragmas: Pragmas, change: Change) -> Change | None:

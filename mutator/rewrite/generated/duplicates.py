@@ -16,7 +16,7 @@ from mutator.rewrite.cst.same_bytecode import Programs
 from mutator.rewrite.cst.tree import Place, Tree
 from mutator.rewrite.operators.base import Change
 
-MAX_PIECE_TOKENS = 400
+MAX_PIECE_TOKENS = 300
 
 
 @dataclass

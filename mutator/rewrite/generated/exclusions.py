@@ -16,10 +16,12 @@ from mutator.rewrite.cst.queries import (
     dotted_name,
     is_literal,
     is_name,
+    is_overload,
     last_name,
     statements,
 )
 from mutator.rewrite.cst.tree import Place, Tree
+from mutator.rewrite.generated.messages import message_texts
 
 _NEVER = (cst.Annotation, cst.TypeAlias, cst.TypeParameters, cst.Import, cst.ImportFrom)
 _EXITS = (cst.Return, cst.Raise, cst.Break, cst.Continue)
@@ -92,10 +94,10 @@ def _loggers(tree: Tree) -> Iterator[str]:
                 yield dotted_name(statement.target)
 
 
-def left_alone(tree: Tree, ignore_calls: Sequence[str]) -> set[Place]:
-    """All the places in the tree that must not be mutated."""
+def left_alone(tree: Tree, ignore_calls: Sequence[str], *, messages: bool) -> set[Place]:
+    """All the places in the tree that must not be mutated. With `messages`, those may be."""
     calls = IgnoredCalls(tree, ignore_calls)
-    alone: set[Place] = set()
+    alone = set() if messages else set(message_texts(tree))
     for place in tree.places:
         if place.parent in alone:
             alone.add(place)
@@ -144,10 +146,6 @@ def _is_spared(place: Place, calls: IgnoredCalls) -> bool:
         case cst.FunctionDef():
             return is_overload(node) or _is_stub(place, calls)
     return isinstance(node, _NEVER)
-
-
-def is_overload(function: cst.FunctionDef) -> bool:
-    return any(last_name(each.decorator) == "overload" for each in function.decorators)
 
 
 def _is_stub(function: Place, calls: IgnoredCalls) -> bool:

@@ -41,5 +41,5 @@ def sample_tables(mutations: Sequence[Mutation], subjects: Sequence[Place]) -> l
                 del kept[id_]
             for id_ in ids[:SAMPLE]:
                 about = f"{kept[id_].about} (one of {SAMPLE} drawn from a table's {len(ids):,})"
-                kept[id_] = kept[id_]._replace(about=about)
+                kept[id_] = kept[id_]._replace(about=about, drawn_from=len(ids))
     return list(kept.values())

@@ -39,19 +39,18 @@ class Pragmas:
                     yield self._block(offset)
                 case _:
                     yield range(line, line + 1)
-                    yield self._opening_line(offset)
+                    yield self._statement_before(offset)
         if opened:
             raise self._unpaired(opened[-1], "start", "end", "below")
 
-    def _opening_line(self, offset: int) -> range:
-        """The first line of the statement or header that ends with this comment, if one does."""
+    def _statement_before(self, offset: int) -> range:
+        """The lines of the statement or header that ends with this comment, if one does."""
         if not (last := self._code_before(offset)):
             return range(0)
         source, owner = self._tree.source, _line_owner(last)
         if last is not owner and source.line(owner.end) != source.line(offset):
             return range(0)
-        line = source.line(site_span(owner)[0])
-        return range(line, line + 1)
+        return range(source.line(site_span(owner)[0]), source.line(offset))
 
     def _block(self, offset: int) -> range:
         """The lines that a `no mutate block` comment protects.

@@ -1,7 +1,7 @@
 """Turns the descriptions of named mutants into edits of the real source."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import pairwise
 from pathlib import Path, PurePath
 
@@ -9,13 +9,13 @@ import libcst as cst
 
 from mutator.compiling import compile_quietly
 from mutator.errors import UsageError, suggestion
-from mutator.mutation import Edit, Mutation, apply_edits
-from mutator.rewrite.cst.queries import body_statements, excerpt, statements
+from mutator.mutation import Edit, Mutation, Rule, apply_edits
+from mutator.rewrite.cst.queries import body_statements, excerpt, is_overload, statements
 from mutator.rewrite.cst.same_bytecode import Programs
 from mutator.rewrite.cst.tree import Place, Tree
-from mutator.rewrite.generated.exclusions import is_overload
 from mutator.rewrite.named.find import Match, closest_match, find_matches, match_text
 from mutator.rewrite.named.replace import replace_match
+from mutator.rewrite.named.rules import as_operator
 from mutator.rewrite.named.snippet import parse_snippet
 from mutator.rewrite.named.toml import (
     EditEntry,
@@ -32,19 +32,50 @@ _LINES_LISTED = 8
 
 def load_named(root: Path, files: Sequence[str]) -> list[Mutation]:
     """The mutants that these TOML files describe, in the order written."""
-    project = _Project(root)
+    project, errors = _Project(root), list[str]()
     mutations: list[Mutation] = []
     file_by_name: dict[str, str] = {}
     for file in dict.fromkeys(files):
-        for entry in read_entries(root, file):
+        for entry in read_entries(root, file, errors)[0]:
             try:
                 if first := file_by_name.get(entry.name):
                     raise MutantError(f"{first} already has that name.\n  Rename one of the two.")
+                file_by_name[entry.name] = file
                 mutations.append(_mutation(project, entry))
             except (MutantError, UsageError) as error:
-                raise UsageError(f"{file}: mutant {entry.name!r}: {error}") from None
-            file_by_name[entry.name] = file
+                errors.append(f"{file}: mutant {entry.name!r}: {error}")
+    _raise_all([*errors, *_rules(root, files, ())[1]] if errors else [])
     return mutations
+
+
+def load_rules(root: Path, files: Sequence[str], operators: Collection[str]) -> list[Rule]:
+    """The rules of these TOML files. `operators` are the names that are taken."""
+    rules, errors = _rules(root, files, operators)
+    _raise_all(errors)
+    return rules
+
+
+def _rules(
+    root: Path, files: Sequence[str], taken: Collection[str]
+) -> tuple[list[Rule], list[str]]:
+    rules, errors = dict[str, Rule](), list[str]()
+    for file in dict.fromkeys(files):
+        found: list[str] = []
+        for rule in read_entries(root, file, found)[1]:
+            try:
+                if rule.name in (*rules, *taken, "named"):
+                    raise MutantError("another operator has that name.\n  Rename the rule.")
+                as_operator(rule)
+                rules[rule.name] = rule
+            except MutantError as error:
+                errors.append(f"{file}: rule {rule.name!r}: {error}")
+        errors += [error for error in found if not error.startswith(f"{file}: mutant ")]
+    return list(rules.values()), errors
+
+
+def _raise_all(errors: list[str]) -> None:
+    if errors:
+        raise UsageError("\n".join(dict.fromkeys(errors)))
 
 
 class _Project:

@@ -56,7 +56,7 @@ def _around(tree: Tree, edit: Edit) -> Iterator[Match]:
         if isinstance(place.node, BLOCKS):
             if run := [s for s in statements(place) if s.start <= end and start <= s.end]:
                 yield run
-        elif isinstance(place.node, cst.BaseExpression) and place.tokens > 2:
+        elif isinstance(place.node, cst.BaseExpression) and place.tokens > 1:
             yield [place]
 
 

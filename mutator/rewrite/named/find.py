@@ -6,6 +6,7 @@ import difflib
 import warnings
 from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import repeat
 
 import libcst as cst
 
@@ -14,6 +15,10 @@ from mutator.rewrite.cst.tree import Place, deep_recursion
 from mutator.rewrite.named.snippet import Snippet
 
 Match = list[Place]  # one expression, or a run of statements
+Bindings = dict[str, list[Place]]
+
+# A name that begins with one of these is a variable of a pattern: an expression, or some arguments.
+ONE, MANY = "__one_", "__many_"
 
 _LAYOUT_FIELDS = {"lpar", "rpar", "comma", "semicolon", "header", "footer", "indent"} | {
     *("leading_lines", "lines_after_decorators", "trailing_whitespace"),
@@ -23,13 +28,24 @@ _COMPARED_WIDTH = 300  # characters; difflib is quadratic
 
 
 def find_matches(snippet: Snippet, scopes: Sequence[Place]) -> list[Match]:
-    wanted = [snippet.expression] if snippet.expression else snippet.statements
     with deep_recursion(), warnings.catch_warnings(action="ignore"):
         return [
-            candidate
-            for candidate in _candidates(snippet, scopes)
-            if len(candidate) == len(wanted) and all(map(_same_place, candidate, wanted))
+            each for each in _candidates(snippet, scopes) if _same_run(each, _wanted(snippet), {})
         ]
+
+
+def match_pattern(pattern: Snippet, candidate: Match) -> Bindings | None:
+    """What each variable of the pattern stands for there, or None if it does not match."""
+    bindings: Bindings = {}
+    with deep_recursion(), warnings.catch_warnings(action="ignore"):
+        is_possible = not pattern.expression or _is_expression(candidate[0])
+        return (
+            bindings if is_possible and _same_run(candidate, _wanted(pattern), bindings) else None
+        )
+
+
+def _wanted(snippet: Snippet) -> Match:
+    return [snippet.expression] if snippet.expression else snippet.statements
 
 
 def closest_match(snippet: Snippet, scopes: Sequence[Place]) -> Match | None:
@@ -77,12 +93,39 @@ def _is_expression(place: Place) -> bool:
     return not any(getattr(parent, field, None) is node for field in _NAMING_FIELDS)
 
 
-def _same_place(a: Place, b: Place) -> bool:
+def _same_run(found: Sequence[Place], wanted: Sequence[Place], bindings: Bindings) -> bool:
+    def many(place: Place) -> str:
+        name = place[place.node.value].text if isinstance(place.node, cst.Arg) else ""
+        return name if name.startswith(MANY) else ""
+
+    fixed = next((n for n, place in enumerate(wanted) if many(place)), len(wanted))
+    if len(found) < fixed or not all(map(_same_place, found, wanted[:fixed], repeat(bindings))):
+        return False
+    if fixed == len(wanted):
+        return len(found) == fixed
+    for end in range(fixed, len(found) + 1):
+        tried = dict(bindings)
+        if _binds(many(wanted[fixed]), found[fixed:end], tried) and _same_run(
+            found[end:], wanted[fixed + 1 :], tried
+        ):
+            bindings |= tried
+            return True
+    return False
+
+
+def _binds(name: str, places: Sequence[Place], bindings: Bindings) -> bool:
+    """A variable that comes twice stands for the same code."""
+    known = bindings.setdefault(name, list(places))
+    return known == list(places) or _same_run(places, known, {})
+
+
+def _same_place(a: Place, b: Place, bindings: Bindings) -> bool:
+    if isinstance(b.node, cst.Name) and b.node.value.startswith(ONE):
+        return isinstance(a.node, cst.BaseExpression) and _binds(b.node.value, [a], bindings)
     if isinstance(a.node, STRINGS) and isinstance(b.node, STRINGS):
         return _string_value(a) == _string_value(b)
     if isinstance(a.node, BLOCKS) and isinstance(b.node, BLOCKS):
-        left, right = statements(a), statements(b)
-        return len(left) == len(right) and all(map(_same_place, left, right))
+        return _same_run(statements(a), statements(b), bindings)
     if type(a.node) is not type(b.node):
         return False
     if isinstance(a.node, NUMBERS):
@@ -90,18 +133,16 @@ def _same_place(a: Place, b: Place) -> bool:
     if _indexes_by_tuple(a.node) != _indexes_by_tuple(b.node):
         return False
     return all(
-        _same_value(getattr(a.node, field), a, getattr(b.node, field), b)
+        _same_value(getattr(a.node, field), a, getattr(b.node, field), b, bindings)
         for field in _meaningful_fields(type(a.node))
     )
 
 
-def _same_value(left: object, a: Place, right: object, b: Place) -> bool:
+def _same_value(left: object, a: Place, right: object, b: Place, bindings: Bindings) -> bool:
     if isinstance(left, cst.CSTNode) and isinstance(right, cst.CSTNode):
-        return _same_place(a[left], b[right])
+        return _same_place(a[left], b[right], bindings)
     if isinstance(left, tuple | list) and isinstance(right, tuple | list):
-        return len(left) == len(right) and all(
-            _same_value(one, a, other, b) for one, other in zip(left, right, strict=True)
-        )
+        return _same_run([a[each] for each in left], [b[each] for each in right], bindings)
     return left == right
 
 

@@ -26,6 +26,11 @@ class Snippet(NamedTuple):
         return statements(self.block)
 
     @property
+    def opening(self) -> str:
+        """What was put before the code, for it to parse."""
+        return _OPENER * self.block.tree.source.text.startswith(_OPENER)
+
+    @property
     def expression(self) -> Place | None:
         """The snippet's expression, or None if it is anything but a single expression."""
         match self.statements:

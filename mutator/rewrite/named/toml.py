@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple, TypeVar
 
@@ -9,10 +10,12 @@ import msgspec
 
 from mutator.config import read_toml
 from mutator.errors import UsageError, suggestion
+from mutator.mutation import Rule
 
+T = TypeVar("T")
 _Table = TypeVar("_Table", bound=msgspec.Struct)
 
-_HEADERS = {"mutant": "[[mutant]]", "edit": "[[mutant.edit]]"}
+_HEADERS = {"mutant": "[[mutant]]", "edit": "[[mutant.edit]]", "rule": "[[rule]]"}
 _QUOTING = "Code with quotes, backslashes or several lines goes between ''' and '''."
 
 
@@ -48,27 +51,51 @@ class _MutantTable(_EditTable):
     edit: list[dict[str, Any]] = msgspec.field(default_factory=list)
 
 
+class _RuleTable(msgspec.Struct, forbid_unknown_fields=True):
+    name: str = ""
+    about: str = ""  # for whoever reads the file
+    find: str | None = None
+    replace: str | None = None
+
+
 class _Document(msgspec.Struct, forbid_unknown_fields=True):
     mutant: list[dict[str, Any]] = []
+    rule: list[dict[str, Any]] = []
 
 
-def read_entries(root: Path, file: str) -> list[MutantEntry]:
-    if not (root / file).is_file():
-        raise UsageError(
-            f"{file}: cannot be read, since it is not a file.\n"
-            "  `mutants` in [tool.mutator] takes paths of TOML files, from the project's root."
-        )
+def read_entries(root: Path, file: str, errors: list[str]) -> tuple[list[MutantEntry], list[Rule]]:
+    """The tables that are sound. What is wrong with the others is added to `errors`."""
     try:
+        if not (root / file).is_file():
+            raise MutantError(
+                "cannot be read, since it is not a file.\n"
+                "  `mutants` in [tool.mutator] takes paths of TOML files, from the project's root."
+            )
         document = _convert(read_toml(root, file, syntax_fix=_QUOTING), _Document)
-    except MutantError as error:
-        raise UsageError(f"{file}: {error}") from None
-    entries = []
-    for number, table in enumerate(document.mutant, start=1):
-        try:
-            entries.append(_mutant(_convert(table, _MutantTable)))
-        except MutantError as error:
-            raise UsageError(f"{file}: mutant {table.get('name') or number!r}: {error}") from None
-    return entries
+    except (MutantError, UsageError) as error:
+        errors.append(f"{file}: " * isinstance(error, MutantError) + str(error))
+        return [], []
+
+    def read(
+        kind: str, tables: list[dict[str, Any]], check: Callable[[dict[str, Any]], T]
+    ) -> Iterator[T]:
+        for number, table in enumerate(tables, start=1):
+            try:
+                yield check(table)
+            except MutantError as error:
+                errors.append(f"{file}: {kind} {table.get('name') or number!r}: {error}")
+
+    mutants = read("mutant", document.mutant, lambda table: _mutant(_convert(table, _MutantTable)))
+    return list(mutants), list(read("rule", document.rule, _rule))
+
+
+def _rule(table: dict[str, Any]) -> Rule:
+    rule = _convert(table, _RuleTable)
+    if not re.fullmatch(r"[\w-]+", rule.name):
+        raise MutantError('it needs a `name` of letters, digits and dashes, such as "no-filter".')
+    if rule.find is None or rule.replace is None:
+        raise MutantError("it needs both `find` and `replace`.")
+    return Rule(rule.name, rule.find, rule.replace)
 
 
 def has_control_characters(text: str) -> bool:

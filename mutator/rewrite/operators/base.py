@@ -25,7 +25,8 @@ class Change(NamedTuple):
     about: str
     subject: Place  # the node that is changed
     site: Place | None = None  # what must run for the change to matter, if not the subject
-    identity: str | None = None  # what its id is made from, if not the edited lines
+    identity: str | None = None  # what its id is made from, if not the edited statement
+    anchor: Place | None = None  # or what it is made from, if that makes only this one change
 
 
 Propose = Callable[[Any, Place], Iterator[Change]]

@@ -246,10 +246,14 @@ def case(node: cst.Match | cst.MatchOr, place: Place) -> Iterator[Change]:
         pattern = place[arm.pattern].text
         about = dropped(f"case {pattern}")
         if len(node.cases) == 1:
-            yield Change(place.start, place.end, "pass", about, place, identity=pattern)
+            yield Change(
+                place.start, place.end, "pass", about, place, identity=pattern, anchor=place[arm]
+            )
         elif not _repeats_previous(place[arm]):
             site = place[arm.guard] if arm.guard else statements(place[arm.body])[0]
-            yield drop_lines(place[arm], about)._replace(site=site, identity=pattern)
+            yield drop_lines(place[arm], about)._replace(
+                site=site, identity=pattern, anchor=place[arm]
+            )
 
 
 def _each_dropped(owner: Place, items: list[Place]) -> Iterator[Change]:

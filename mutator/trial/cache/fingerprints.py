@@ -3,10 +3,8 @@
 import ast
 import os
 import re
-import site
-import sys
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -20,13 +18,12 @@ from mutator.config import load_config
 from mutator.digests import digest, file_digest, harness_digest, stamp_digest
 from mutator.rewrite.discovery import is_prose, project_files
 from mutator.trial.plan import Plan
-from mutator.wire.messages import Item, Usage
+from mutator.wire.messages import EVERY_VARIABLE, Item, Usage
 from mutator.wire.probes import Function
 
 from .definitions import words_of
+from .outside import Surroundings, installed, may_be_edited
 
-_READ_BY_LIBC_OR_PYTHON = re.compile(r"PYTHON(?!DONTWRITE|UNBUFFERED).*|LC_.*|LANG|TZ|LD_.*")
-_VOLATILE = {"_", "OLDPWD", "PWD", "SHLVL", "COLUMNS", "LINES", "PYTEST_CURRENT_TEST"}
 _START_OF_A_MATRIX = re.compile(rb'\{\s*"format":\s*\d+,\s*"seed"')
 _HARMLESS_CALL = re.compile(
     r"(pytest|unittest|mock|hypothesis|strategies|st|gen)\.[\w.]+(\(.*\)\.\w+)?"
@@ -34,31 +31,38 @@ _HARMLESS_CALL = re.compile(
     r"|bytes|dict|float|frozenset|int|len|list|range|set|sorted|str|tuple|zip|TestCase|object",
     re.DOTALL,
 )
+_LOOKS_FOR_FILES = re.compile(r"\b(l?exists|is_?file|is_?dir|[ir]?glob|listdir|scandir|iterdir)\(")
 _MOST_BYTES_READ = 64 << 20
-_HARNESS = f"{Path(__file__).resolve().parents[2]}{os.sep}"
-_STANDARD_LIBRARY = f"{Path(os.__file__).resolve().parent}{os.sep}"
 
 
 class Watched(Struct, frozen=True):
     """What the unmutated run took from outside, by name."""
 
     variables: tuple[str, ...]
-    files: tuple[str, ...]  # that it read or imported, from the root where they are inside it
+    files: tuple[str, ...]  # that it read or imported; see `Surroundings.name_of`
     spawned: bool = False  # nobody sees what a subprocess reads
+    folders: tuple[str, ...] = ()  # that it listed
+    checked: tuple[str, ...] = ()  # the paths that it looked at
 
     @staticmethod
     def of(plan: Plan, usages: Sequence[Usage], mirror: str) -> "Watched":
-        inside = f"{plan.root}{os.sep}"
-        private = (file for usage in usages for file in usage.files | usage.modules)
-        read = {file.removeprefix(mirror) for file in private}
-        names = (
-            path.removeprefix(inside).replace(os.sep, "/") for path in filter(may_be_edited, read)
-        )
+        around, scratch = Surroundings(plan.root), os.path.dirname(os.path.dirname(mirror))
+
+        def names(sets: Iterable[frozenset[str]]) -> tuple[str, ...]:
+            paths = {path.removeprefix(mirror) or os.sep for each in sets for path in each}
+            paths = {p for p in paths if may_be_edited(p) and not p.startswith(scratch)}
+            return tuple(sorted({around.name_of(p) for p in paths if not around.is_above(p)}))
+
+        spawned = any(usage.spawned for usage in usages)
         variables = {name for usage in usages for name in usage.variables}
         return Watched(
-            tuple(sorted(variables - _VOLATILE)),
-            tuple(sorted(names)),
-            any(usage.spawned for usage in usages),
+            (EVERY_VARIABLE,)
+            if spawned or EVERY_VARIABLE in variables
+            else tuple(sorted(variables)),
+            names(usage.files | usage.modules for usage in usages),
+            spawned,
+            names(usage.folders for usage in usages),
+            names(usage.checked for usage in usages),
         )
 
 
@@ -81,7 +85,7 @@ class FileOfTests(NamedTuple):
 
 class Inputs:
     def __init__(self, plan: Plan) -> None:
-        self.plan = plan
+        self.plan, self.around = plan, Surroundings(plan.root)
         # Read now: a file that is edited during the run must not pass for the one that ran.
         self.tree: dict[str, str] = {}
         self.python: dict[str, bytes] = {}
@@ -102,6 +106,11 @@ class Inputs:
                 fits = size <= bytes_left
                 bytes_left -= size * fits
                 self.tree[name] = file_digest(file) if fits else stamp_digest(file)
+
+    @property
+    def files(self) -> set[str]:
+        """The names of all the project's files that could be inputs."""
+        return {*self.tree, *self._for_people}
 
     def everything(self, watched: Watched) -> str:
         """A digest of all that the run depends on. Even a new text file may be a new doctest."""
@@ -159,24 +168,33 @@ class Inputs:
 
     def _files(self, watched: Watched) -> dict[str, str]:
         others = {*watched.files, *(self._for_people if watched.spawned else ())}
-        files = {name: file_digest(self.plan.root / name) for name in others - self.tree.keys()}
+        files = {name: self.around.content(name) for name in others - self.tree.keys()}
         return files | self.tree
 
     def _settings(self, watched: Watched) -> object:
-        plan, request = self.plan, self.plan.request
-        names = {*watched.variables, *filter(_READ_BY_LIBC_OR_PYTHON.fullmatch, os.environ)}
+        plan, request, around = self.plan, self.plan.request, self.around
+        present = {
+            name: around.presence(name) for name in watched.checked if name not in self.python
+        }
         return (
             harness_digest(),
-            (plan.seed, plan.reference, request.runs, request.pytest_args),
-            {name: os.fsencode(os.environ[name]) for name in names if name in os.environ},
+            (plan.seed, plan.reference, request.runs),
+            list(map(around.without_place, request.pytest_args)),
+            around.variables(watched.variables, self.python.values(), self._source_text),
+            {name: around.listing(name) for name in watched.folders},
+            {name: seen for name, seen in present.items() if seen},
+            # A mutant may look for a file that the original does not.
+            self._for_people if _LOOKS_FOR_FILES.search(self._source_text) else (),
             self._installed,
         )
 
     @cached_property
+    def _source_text(self) -> str:
+        return " ".join(source.text for source in self.plan.sources.values())
+
+    @cached_property
     def _installed(self) -> dict[str, str]:
-        """A digest of each installed package. Its RECORD tells two builds of one version apart."""
-        entries = (entry for folder in sys.path for entry in Path(folder).glob("*-info"))
-        return {entry.name: file_digest(entry / "RECORD") for entry in entries}
+        return installed()
 
     @cached_property
     def _imported(self) -> set[str]:
@@ -187,15 +205,6 @@ class Inputs:
         )
         lines = (line for text in self.python.values() for line in pattern.findall(text))
         return {word.decode() for line in lines for word in re.findall(rb"\w+", line)}
-
-
-def may_be_edited(file: str) -> bool:
-    """False for Mutator, Python and compiled libraries, which are known by their versions."""
-    if file.startswith(_HARNESS):
-        return False
-    if file.startswith(tuple(site.getsitepackages())):
-        return file.endswith(".py")
-    return not file.startswith(_STANDARD_LIBRARY)
 
 
 def _is_a_matrix(file: Path) -> bool:

@@ -1,14 +1,12 @@
 """Remembers the other files that any process has read: a mutant, a subprocess or C code."""
 
-import os
 import threading
-from pathlib import Path
 from queue import SimpleQueue
 
-from mutator.digests import file_digest
 from mutator.output import Store
 
-from .fingerprints import Inputs, may_be_edited
+from .fingerprints import Inputs
+from .outside import may_be_edited
 
 
 class Reads:
@@ -18,11 +16,11 @@ class Reads:
     """
 
     def __init__(self, store: Store, inputs: Inputs) -> None:
-        self._store, self._inputs, self._root = store, inputs, inputs.plan.root
+        self._store, self._inputs, self._around = store, inputs, inputs.around
         self._lock = threading.Lock()
         known = store.get("reads", "", "", dict[str, str])
         self._digests = known or {}
-        changed = (file_digest(self._root / name) != old for name, old in self._digests.items())
+        changed = (self._around.content(name) != old for name, old in self._digests.items())
         if known is None or any(changed):
             for kind in ("finished", "mutant", "unmutated"):
                 store.keep_latest(kind, 0)
@@ -35,9 +33,9 @@ class Reads:
             count = len(self._digests)
             while not paths.empty():
                 path = paths.get()
-                name = path.removeprefix(f"{self._root}{os.sep}").replace(os.sep, "/")
+                name = self._around.name_of(path)
                 is_known = name in self._digests or name in self._inputs.tree
                 if not is_known and name.isprintable() and may_be_edited(path):
-                    self._digests[name] = file_digest(Path(path))
+                    self._digests[name] = self._around.content(name)
             if len(self._digests) > count:
                 self._store.put("reads", "", "", self._digests)

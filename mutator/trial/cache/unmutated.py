@@ -134,7 +134,10 @@ def _restored(part: _Part, unmutated: UnmutatedRun, scratch: Path) -> Known:
             _file(scratch, kept.position).write_bytes(kept.examples)
         usage, prop = kept.usage, unmutated.tests[kept.position]
         usage = usage._replace(
-            files=moved(usage.files), modules=moved(usage.modules), folders=moved(usage.folders)
+            files=moved(usage.files),
+            modules=moved(usage.modules),
+            folders=moved(usage.folders),
+            checked=moved(usage.checked),
         )
         hits, state = int(kept.hits, 16), (kept.left_state, kept.found_state)
         reply = Reply(Result(kept.outcome, kept.failure), kept.recorded, hits, usage, *state)

@@ -14,6 +14,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
+from mutator.git import repository_of
 from mutator.rewrite.discovery import FOREIGN_MARKERS
 
 from .snapshots import Entry
@@ -69,7 +70,7 @@ def redirected(content: bytes, top: str, mirror: str) -> bytes:
 def top_of(root: Path) -> str:
     """The folder to copy: the top of the repository, or where pytest may find its config."""
     folders = (root, *root.parents[:-1])
-    repository = next((folder for folder in folders if os.path.lexists(folder / ".git")), None)
+    repository = repository_of(root)
     configured = (
         folder
         for folder in folders
@@ -86,14 +87,18 @@ def _mentions_pytest(file: Path) -> bool:
 class Contents:
     """The project's files as they were first read, shared by all the workers."""
 
-    def __init__(self, root: Path, scratch: str) -> None:
+    def __init__(self, root: Path, scratch: str, other_files: Mapping[str, bytes | None]) -> None:
+        self._others = {
+            os.path.normpath(root / name): None if data is None else Entry("file", 0o755, 0, data)
+            for name, data in other_files.items()
+        }
         self.root, self.top, self._scratch = str(root), top_of(root), scratch
         self.linked_data: set[str] = set()  # what some copy has left out only for its size
         self._bytes: dict[str, bytes] = {}
 
     def tree(self, mirror: str, extent: Extent, replaced: Mapping[str, Entry]) -> Entry:
         """The mirror's folder, with `replaced` in place of those real paths."""
-        return _Builder(self, mirror, extent, replaced).build()
+        return _Builder(self, mirror, extent, {**self._others, **replaced}).build()
 
     def read(self, path: str) -> bytes:
         if path not in self._bytes:
@@ -112,11 +117,12 @@ class _Builder:
     """Goes through the folders nearest to the project's root first, while the bounds allow."""
 
     def __init__(
-        self, contents: Contents, mirror: str, extent: Extent, replaced: Mapping[str, Entry]
+        self, contents: Contents, mirror: str, extent: Extent, replaced: Mapping[str, Entry | None]
     ) -> None:
         self._contents, self._mirror, self._extent = contents, mirror, extent
         self._replaced = replaced
         self._private = with_parents([contents.root, *extent.paths])
+        self._made = with_parents(path for path, entry in replaced.items() if entry)
         self._needed = self._private | with_parents(replaced)
         self._needed_in: dict[str, list[str]] = defaultdict(list)
         for path in self._needed:
@@ -165,8 +171,10 @@ class _Builder:
         for needed in self._needed_in[path]:  # they may be new, or in a folder that is not listed
             name = os.path.basename(needed)
             if needed in self._replaced:
-                folder.children[name] = self._replaced[needed]
-            elif name and name not in names and os.path.isdir(needed):
+                folder.children.pop(name, None)
+                if replacement := self._replaced[needed]:
+                    folder.children[name] = replacement
+            elif name and name not in names and (needed in self._made or os.path.isdir(needed)):
                 folder.children[name] = self._folder(needed, may_copy=may_copy)
 
     def _link(self, path: str) -> Entry:

@@ -122,7 +122,9 @@ class Guard:
                 case Read(path):
                     if not path.startswith(_UNCHANGING) and path not in self._read:
                         self._read.add(path)
-                        self._note_read(os.path.realpath(path))
+                        # As it is spelled too, since a link on the way may be pointed elsewhere.
+                        for each in {os.path.realpath(path), os.path.normpath(path)}:
+                            self._note_read(each)
                 case Write():
                     path = _resolved(action)
                     if self._is_unwanted_bytecode(path):

@@ -82,7 +82,7 @@ def open_launchers(plan: Plan, sites: Sites) -> Iterator[Pool[Launcher]]:
         # Hypothesis takes a second to work these tables out, and the project may have them.
         if (tables := plan.root / ".hypothesis" / "unicode_data").is_dir():
             shutil.copytree(tables, Path(scratch, HYPOTHESIS_FOLDER, tables.name))
-        contents, sources = Contents(plan.root, scratch), read_sources(plan)
+        contents, sources = Contents(plan.root, scratch, plan.other_files), read_sources(plan)
         stamps = {name: (len(source.data), source.seconds) for name, source in sources.items()}
         sites.save(Path(scratch, "sources"), stamps)
         outside, state = Outside(), RunState()

@@ -1,0 +1,1 @@
+"""`--since`: which mutants a change could affect."""
