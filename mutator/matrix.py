@@ -58,6 +58,7 @@ class Property(Struct, frozen=True, kw_only=True):
     source: str = ""
     weak: bool = False  # marked as meant not to fail
     examples: int = 1
+    exhaustive: bool = False  # they are all that its generators can make
     discards: int = 0
     seconds: float = 0.0  # time to check all its examples on the original
     statistics: dict[str, int] = {}  # examples in each class of `classify`, `collect` or `event`
