@@ -140,6 +140,7 @@ class Mutant(Struct, frozen=True, kw_only=True):
     status: Status = "pending"
     why: Why | None = None
     passed: tuple[int, ...] = ()  # indices of the properties that reached it and passed
+    passed_odds: dict[int, Odds] = {}  # by those indices: how fresh examples fared
     operator: str = "named"  # "body" replaces a function's whole body
     about: str = ""
     column: int = 0  # from 0, in characters, as is `end_column`
