@@ -104,3 +104,17 @@ def project(tmp_path):
 def module_project(tmp_path_factory):
     """For tests that share one run, since a run takes about a second."""
     return Project(tmp_path_factory.mktemp("project"))
+
+
+@pytest.fixture
+def git(project):
+    def git(*arguments):
+        identity = ("-c", "user.name=test", "-c", "user.email=test@example.invalid")
+        subprocess.run(
+            ["git", *identity, "-c", "commit.gpgsign=false", *arguments],
+            cwd=project.root,
+            check=True,
+            capture_output=True,
+        )
+
+    return git

@@ -1,7 +1,5 @@
 """One small project for the tests of the commands."""
 
-import subprocess
-
 import pytest
 
 CALC = """
@@ -39,17 +37,3 @@ def calc(project):
 @pytest.fixture(scope="module")
 def module_calc(module_project):
     return _write_calc(module_project)
-
-
-@pytest.fixture
-def git(project):
-    def git(*arguments):
-        identity = ("-c", "user.name=test", "-c", "user.email=test@example.invalid")
-        subprocess.run(
-            ["git", *identity, "-c", "commit.gpgsign=false", *arguments],
-            cwd=project.root,
-            check=True,
-            capture_output=True,
-        )
-
-    return git
