@@ -141,6 +141,8 @@ class Mutant(Struct, frozen=True, kw_only=True):
     why: Why | None = None
     passed: tuple[int, ...] = ()  # indices of the properties that reached it and passed
     passed_odds: dict[int, Odds] = {}  # by those indices: how fresh examples fared
+    at_import: bool | None = None  # its code ran at import, for all properties; None in format 1
+    run_by: tuple[int, ...] = ()  # if so, the indices of the properties that ran it themselves too
     operator: str = "named"  # "body" replaces a function's whole body
     about: str = ""
     column: int = 0  # from 0, in characters, as is `end_column`
@@ -157,6 +159,12 @@ class Mutant(Struct, frozen=True, kw_only=True):
     @property
     def named(self) -> bool:
         return self.operator == "named"
+
+    @property
+    def ran_at_import(self) -> bool:
+        if self.at_import is None:
+            return self.function == "<module>" and self.status not in ("not_reached", "pending")
+        return self.at_import
 
 
 class Request(Struct, frozen=True, kw_only=True):
@@ -253,7 +261,8 @@ def _check_references(matrix: Matrix, path: Path) -> None:
                 "names a property or mutant that the file does not list."
             )
     for mutant in matrix.mutants:
-        if mutant.passed and not 0 <= min(mutant.passed) <= max(mutant.passed) < len(properties):
-            raise UsageError(
-                f"{path}: not a matrix: `passed` of {mutant.id!r} points outside `properties`."
-            )
+        for field, indices in (("passed", mutant.passed), ("run_by", mutant.run_by)):
+            if indices and not 0 <= min(indices) <= max(indices) < len(properties):
+                raise UsageError(
+                    f"{path}: not a matrix: `{field}` of {mutant.id!r} points outside `properties`."
+                )

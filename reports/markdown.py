@@ -16,7 +16,8 @@ from mutator.matrix import Matrix, Mutant
 
 from . import wording
 from .escaping import excerpt, log_safe
-from .summary import MOST_ROWS, PASSED, RANKING_HEAD, RANKING_KEY, Overview
+from .summary import MOST_ROWS, PASSED, RANKING_HEAD, Overview
+from .values import compact_arguments
 
 FILENAME = "report.md"
 
@@ -76,7 +77,7 @@ def _problems(view: Overview) -> str:
         ],
         "Real bugs": [
             f"{_code(cell.property)} fails without any mutant on "
-            + _code(wording.arguments(cell.real_bug or {}))
+            + _code(compact_arguments(cell.real_bug or {}))
             for cell in view.real_bugs()
         ],
         "Mutants that could not be judged": [
@@ -93,7 +94,7 @@ def _named(view: Overview) -> str:
     mutants = view.matrix.mutants
     counterexamples = [
         f"{_code(cell.mutant)}, {_code(view.names[cell.property])}: {cell.outcome} "
-        + _code(wording.arguments(cell.counterexample), most=600)
+        + _code(compact_arguments(cell.counterexample), most=600)
         for index in view.named
         for cell in view.grid.catches(index)
     ]
@@ -125,7 +126,7 @@ def _ranking(view: Overview) -> str:
         _section(
             "Properties, best first",
             [view.ranking_row(row) for row in view.ranking],
-            lambda rows: _join(_table(RANKING_HEAD, _named_rows(rows)), RANKING_KEY),
+            lambda rows: _join(_table(RANKING_HEAD, _named_rows(rows)), view.ranking_key),
             room=_TABLE_BYTES,
             most=MOST_ROWS,
         ),

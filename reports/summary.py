@@ -4,21 +4,23 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from mutator.analysis.bitsets import bitset, members
+from mutator.analysis.bitsets import bitset
+from mutator.analysis.covered import outside_smallest_set
 from mutator.analysis.index import Function, Grid
 from mutator.analysis.ranking import Standing, fold, ranked, standings, without_parameters
-from mutator.analysis.score import score
 from mutator.analysis.suite import Suite, analyse_suite, unnoticed_bodies
+from mutator.analysis.tallies import functions_by_survivors
 from mutator.matrix import Cell, Matrix
 
 from . import wording
+from .suite_wording import DOMINATOR_MEANS, IMPLIED_MEANS, covered_sentence
 from .wording import count, some
 
 MOST_ROWS = 40
 PASSED = "."
 
 RANKING_HEAD = ("property", "verdict", "killed", "crashed", "timeout", "unique", "time")
-RANKING_KEY = (
+_RANKING_KEY = (
     "killed: its check failed, out of the mutants it reached. unique: no other row catches them."
 )
 
@@ -56,6 +58,11 @@ class Overview:
         """The rows that killed nothing, with those marked `weak` last."""
         idle = (row for row in self.ranking if row.verdict not in ("can_fail", None))
         return sorted(idle, key=lambda row: row.weak)
+
+    @property
+    def ranking_key(self) -> str:
+        """What the words in the table of ranked properties mean."""
+        return _RANKING_KEY + f" {wording.WEAK_MEANS}" * any(row.weak for row in self.rows)
 
     @cached_property
     def function_names(self) -> dict[Function, str]:
@@ -115,15 +122,10 @@ class Overview:
 
     def function_rows(self) -> list[list[str]]:
         """Each scored function's name and counts of caught and surviving mutants, worst first."""
-        scores = {
-            function: score(self.matrix.mutants[index] for index in members(mutants))
-            for function, mutants in self.generated.items()
-        }
-        worst = sorted(scores.items(), key=lambda item: item[1].caught - item[1].total)
+        tallies = functions_by_survivors(m for m in self.matrix.mutants if not m.named)
         return [
-            [self.function_names[function], str(caught), str(total - caught)]
-            for function, (caught, total) in worst
-            if total
+            [self.function_names[Function(file, name)], str(caught), str(len(alive))]
+            for file, name, caught, alive in tallies
         ]
 
     def real_bugs(self) -> list[Cell]:
@@ -147,11 +149,19 @@ class Overview:
         sentence = wording.smallest_set_sentence(self.matrix, suite)
         yield Finding(f"Smallest set: {sentence}:", _capped(smallest, MOST_ROWS))
         yield from _listing(
+            "Outside the smallest set, with the members of the set that cover each:",
+            [
+                f"{self.names[each.property]} {covered_sentence(each, self.names)}"
+                for each in outside_smallest_set(self.grid, suite)
+            ],
+            most=MOST_ROWS,
+        )
+        yield from _listing(
             "Equal on these mutants, as a conjecture:",
             [self._some_properties(group, _MOST_NAMES) for group in suite.equal_properties],
         )
         yield from _listing(
-            "Implied on these mutants, as a conjecture:",
+            f"{IMPLIED_MEANS} On these mutants, as a conjecture:",
             [
                 f"{self.names[weaker]} is implied by {self._some_properties(stronger, 2)}"
                 for weaker, stronger in suite.implications
@@ -164,7 +174,7 @@ class Overview:
             most=_MOST_FINDINGS // 2,
         )
         yield from _listing(
-            "Dominators: properties that catch these catch every mutant that was caught:",
+            f"{DOMINATOR_MEANS} They are:",
             [
                 group[0] + f" (and {len(group) - 1:,} alike)" * (len(group) > 1)
                 for group in suite.dominators

@@ -7,13 +7,12 @@ through its own escaping.
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping
 
-from mutator.analysis.index import Function
+from mutator.analysis.index import Grid
 from mutator.analysis.odds import TOLERATED_MISS, sureness
-from mutator.analysis.ranking import Standing, without_parameters
-from mutator.analysis.score import SURVIVING, Score, interval, score
-from mutator.analysis.suite import Suite
+from mutator.analysis.ranking import Standing
+from mutator.analysis.score import CAUGHT, SURVIVING, interval, score
 from mutator.analysis.verdicts import is_lone_shard
 from mutator.matrix import (
     Arguments,
@@ -27,13 +26,28 @@ from mutator.matrix import (
     Property,
     Status,
     Verdict,
+    Witness,
 )
 
-from .escaping import clip, excerpt, shell_word
-from .escaping import printable as printable  # formats in other packages import it from here
+# Formats, also those in other packages, import the names with "as" from here.
+from .escaping import clip, excerpt
+from .escaping import printable as printable
+from .phrases import command as command
+from .phrases import count as count
+from .phrases import duration as duration
+from .phrases import function_names as function_names
+from .phrases import percent as percent
+from .phrases import place as place
+from .phrases import replay_command as replay_command
+from .phrases import score_figure as score_figure
+from .phrases import short_names as short_names
+from .phrases import some as some
+from .suite_wording import dominator_sentence as dominator_sentence
+from .suite_wording import smallest_set_sentence as smallest_set_sentence
+from .values import compact_arguments, short_failure, where_they_differ
 
 STATUS: dict[Status, str] = {
-    "killed": "killed",
+    "killed": "caught",  # by a failed check or by a crash: `status_word` tells which
     "timeout": "timed out",
     "survived": "survived",
     "not_reached": "not reached",
@@ -52,6 +66,17 @@ VERDICT: dict[Verdict | None, str] = {
     None: "not known",
 }
 
+CAUGHT_HOW: dict[str | None, str] = {
+    "killed": "killed",
+    "crashed": "crashed",
+    "timeout": "timed out",
+}
+
+CAUGHT_MEANS = (
+    "A mutant is caught if a property kills it (its check fails), crashes on it or times out."
+)
+WEAK_MEANS = "A weak property is one that its author marked `weak`, as not meant to fail."
+
 ANSWER = {"can_fail": "can fail", "cannot_fail": "cannot fail", "not_found": "was not made to fail"}
 _UNUSABLE = {
     "fails": "fails",
@@ -60,76 +85,11 @@ _UNUSABLE = {
     None: "is unusable",
 }
 
-# Commands.
-
-
-def command(name: str, *arguments: str) -> str:
-    """A `mutator` command that is safe to print and to paste into a shell."""
-    end_of_options = ["--"] if any(argument.startswith("-") for argument in arguments) else []
-    return " ".join(["mutator", name, *end_of_options, *map(shell_word, arguments)])
-
-
-def replay_command(mutant_id: str, property_id: str) -> str:
-    return command("replay", mutant_id, property_id)
-
-
-# Names.
-
-
-def short_names(property_ids: Iterable[str]) -> dict[str, str]:
-    """For each id, the shortest ending of it that no other id has."""
-    tails = {property_id: _tails(property_id) for property_id in property_ids}
-    uses = Counter(tail for each in tails.values() for tail in each)
-    return {
-        property_id: next((tail for tail in each if uses[tail] == 1), property_id)
-        for property_id, each in tails.items()
-    }
-
-
-def _tails(property_id: str) -> list[str]:
-    test = without_parameters(property_id)
-    starts = [0, *(separator.end() for separator in re.finditer("::|/", test))]
-    return [property_id[start:] for start in reversed(starts)]
-
-
-def function_names(functions: Iterable[Function]) -> dict[Function, str]:
-    """Each function's name, with its file if another function has the same name."""
-    ids = {function: f"{function.file}::{function.name}" for function in functions}
-    short = short_names(ids.values())
-    return {function: short[full] for function, full in ids.items()}
-
-
-def place(mutant: Mutant) -> str:
-    return f"{mutant.file}:{mutant.line}"
-
-
-# Numbers and lists.
-
-
-def count(number: int, noun: str) -> str:
-    plural = noun[:-1] + "ies" if noun.endswith("y") else noun + "es" * noun.endswith("sh")
-    plural += "s" * (plural == noun)
-    return f"{number:,} {noun if number == 1 else plural}"
-
-
-def percent(share: float) -> str:
-    """Format a fraction as a percentage, without ever rounding it to 0% or 100%."""
-    if 0 < share < 0.001:
-        return "under 0.1%"
-    return "over 99.9%" if 0.999 < share < 1 else f"{share:.1%}"
-
-
-def duration(seconds: float) -> str:
-    return f"{seconds:.1f} s" if seconds >= 1 else f"{seconds * 1000:.0f} ms"
-
-
-def some(names: Sequence[str], most: int) -> str:
-    """Join the first `most` names with commas, and say how many more there are."""
-    more = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(names[:most]) + more
+# Changes and values.
 
 
 def arguments(values: Arguments) -> str:
+    """The values in full. `values.compact_arguments` is shorter, and is meant for people."""
     return ", ".join(f"{name}={value}" for name, value in values.items())
 
 
@@ -145,6 +105,30 @@ def changed_lines(mutant: Mutant | Break) -> list[str]:
             changed.append((line[0], line[1:].expandtabs(4)))
     indent = min((len(code) - len(code.lstrip()) for _, code in changed if code.strip()), default=0)
     return [f"{sign} {code[indent:]}".rstrip() for sign, code in changed]
+
+
+def old_and_new(mutant: Mutant) -> tuple[str, str]:
+    """The code that the mutant removes and the code that it adds, each on one line."""
+    changed = changed_lines(mutant)
+    old, new = (" ".join(x[1:].strip() for x in changed if x[0] == sign) for sign in "-+")
+    return old, new
+
+
+def description(mutant: Mutant) -> str:
+    """The mutant's `about`, or a description from its diff if that does not show the change."""
+    if mutant.about and not re.fullmatch(r"`(.*)` became `\1`", mutant.about):
+        return mutant.about
+    old, new = old_and_new(mutant)
+    if old == new:
+        return f"the indentation of `{clip(old, 60)}` changed" if old else ""
+    if not old or not new:
+        return f"`{clip(old or new, 60)}` was {'dropped' if old else 'added'}"
+    return "`{}` became `{}`".format(*where_they_differ(old, new, 60))
+
+
+def witness_results(witness: Witness, room: int) -> tuple[str, str]:
+    """What the original and the mutant did. Long results are cut down to where they differ."""
+    return where_they_differ(witness.original, witness.mutant, room)
 
 
 # The run.
@@ -186,15 +170,29 @@ def caveats(matrix: Matrix) -> list[str]:
 
 
 def status_counts(matrix: Matrix) -> str:
+    """Such as "9 caught (7 killed, 2 crashed), 1 survived"."""
+    grid = Grid(matrix)
     counts = Counter(mutant.status for mutant in matrix.mutants)
-    parts = [f"{counts[status]:,} {word}" for status, word in STATUS.items() if counts[status]]
+    how = Counter(
+        status_word(grid, index)
+        for index, mutant in enumerate(matrix.mutants)
+        if mutant.status in CAUGHT
+    )
+    words = {word: word for word in CAUGHT_HOW.values()} | {"caught": "by a test with no row"}
+    ways = ", ".join(f"{how[key]:,} {word}" for key, word in words.items() if how[key])
+    parts = [f"{how.total():,} caught ({ways})"] if how else []
+    parts += [
+        f"{counts[status]:,} {word}"
+        for status, word in STATUS.items()
+        if counts[status] and status not in CAUGHT
+    ]
     return ", ".join(parts) or "no mutants"
 
 
-def score_figure(result: Score) -> str:
-    if not result.total:
-        return "none"
-    return f"{percent(result.caught / result.total)} ({result.caught:,} of {result.total:,})"
+def status_word(grid: Grid, index: int) -> str:
+    """The status of the mutant with this index. It is "killed" only if a check failed."""
+    status = grid.matrix.mutants[index].status
+    return CAUGHT_HOW.get(grid.caught_how(index) if status in CAUGHT else None, STATUS[status])
 
 
 def score_line(matrix: Matrix) -> str:
@@ -212,6 +210,8 @@ def score_sentence(matrix: Matrix) -> str:
 
 def verdict_evidence(matrix: Matrix, standing: Standing) -> str:
     sample = f"({count(standing.examples, 'example')}, seed {matrix.seed})"
+    if all(prop.exhaustive for prop in standing.properties):
+        sample = f"(exhaustive: all {count(standing.examples, 'possible example')})"
     reached = f"the {count(standing.reached.bit_count(), 'mutant')} that it reached"
     match standing.verdict:
         case "can_fail":
@@ -237,6 +237,16 @@ def challenge_sentence(challenge: Challenge) -> str:
 def indifference(challenge: Challenge, most: int) -> str:
     names = some(challenge.indifferent, most)
     return f"Its check held whatever was done to {names}." if names else ""
+
+
+def exhaustive_sentence(prop: Property) -> str:
+    """Empty unless the property tried every input that its generators can make."""
+    if not prop.exhaustive:
+        return ""
+    return (
+        f"It tried all that its generators can make ({count(prop.examples, 'example')}), "
+        "so a pass is a proof for those inputs."
+    )
 
 
 def unusable_reason(prop: Property) -> str:
@@ -267,6 +277,13 @@ def odds_sentence(odds: Odds, examples: int) -> str:
         f"of {examples:,} misses it is {percent(sure.miss_chance)}; it takes "
         f"{count(sure.runs_needed, 'example')} to be under {TOLERATED_MISS:.0%}."
     )
+
+
+def passed_odds_sentence(odds: Odds, examples: int) -> str:
+    """How fresh examples fared on a mutant that the property passed."""
+    if odds.caught:
+        return f"It passed by luck: {odds_sentence(odds, examples)}"
+    return f"It passed, and 0 of {count(odds.tried, 'fresh example')} caught it."
 
 
 # Mutants.
@@ -307,7 +324,15 @@ def survivor_reason(mutant: Mutant, names: Mapping[str, str] | None = None) -> s
             return f"No difference seen in {', '.join(parts)}. It may be equivalent."
     if mutant.explanation:
         return "Survived. No call could be compared, so nothing is known of why."
-    return f"Survived: {count(len(mutant.passed), 'property')} ran this code and passed."
+    return f"Survived: {passers_phrase(mutant)}."
+
+
+def passers_phrase(mutant: Mutant) -> str:
+    """Who ran the mutant's code and passed."""
+    passers = count(len(mutant.passed), "property")
+    if mutant.ran_at_import:
+        return f"this code ran at import, and then {passers} passed"
+    return f"{passers} ran this code and passed"
 
 
 def survivor_lines(mutant: Mutant, names: Mapping[str, str]) -> list[str]:
@@ -319,16 +344,17 @@ def survivor_lines(mutant: Mutant, names: Mapping[str, str]) -> list[str]:
         lines += side if len(side) <= 5 else [*side[:4], f"{side[0][0]} ... ({len(side) - 4} more)"]
     evidence = mutant.explanation or Explanation()
     if evidence.kill:
-        lines.append(f"counterexample: {arguments(evidence.kill.counterexample)}")
+        lines.append(f"counterexample: {compact_arguments(evidence.kill.counterexample)}")
     if witness := evidence.witness:
-        lines += [witness.call, f"original: {witness.original}", f"mutant: {witness.mutant}"]
+        original, changed_result = witness_results(witness, 280)
+        lines += [witness.call, f"original: {original}", f"mutant: {changed_result}"]
     return [excerpt(line, 300) for line in lines]
 
 
 def catch_summary(cell: Cell, names: Mapping[str, str]) -> str:
     """Say in one short, printable line how a property caught a mutant."""
-    on = f" on {clip(arguments(cell.counterexample), 300)}" if cell.counterexample else ""
-    failure = f": {clip(cell.failure.strip(), 200)}" if cell.failure else ""
+    on = f" on {clip(compact_arguments(cell.counterexample), 300)}" if cell.counterexample else ""
+    failure = f": {short_failure(cell.failure, 200)}" if cell.failure else ""
     return printable(f"{clip(names[cell.property], 200)}: {cell.outcome}{on}{failure}")
 
 
@@ -344,27 +370,6 @@ def status_reason(mutant: Mutant, names: Mapping[str, str] | None = None) -> str
 def status_summary(mutant: Mutant, names: Mapping[str, str]) -> str:
     """`status_reason` as one printable line of limited length."""
     return excerpt(status_reason(mutant, names), 1000)
-
-
-# The suite.
-
-
-def smallest_set_sentence(matrix: Matrix, suite: Suite) -> str:
-    usable = sum(not prop.unusable for prop in matrix.properties)
-    method = "exact: no smaller set does" if suite.exact else "greedy: a smaller set may exist"
-    return (
-        f"{len(suite.smallest_set):,} of {count(usable, 'property')} "
-        f"{'catches' if len(suite.smallest_set) == 1 else 'catch'} all that the suite catches "
-        f"({method})"
-    )
-
-
-def dominator_sentence(suite: Suite) -> str:
-    groups, total = suite.dominator_score
-    return (
-        f"Dominator score: {score_figure(suite.dominator_score)}: {count(groups, 'dominator')} "
-        f"against {count(total - groups, 'survivor')}. Easy mutants do not raise it."
-    )
 
 
 def absent_cell(matrix: Matrix) -> str:

@@ -51,7 +51,12 @@ class Grid:
         caught = (cell for cell in self.cells[mutant].values() if cell.outcome in CATCHES)
         return sorted(caught, key=lambda cell: CATCHES.index(cell.outcome))
 
-    # Each of the next six has a set of mutants for each property.
+    def caught_how(self, mutant: int) -> Outcome | None:
+        """The strongest outcome among the cells that catch the mutant, if any does."""
+        outcomes = {cell.outcome for cell in self.cells[mutant].values()}
+        return next((outcome for outcome in CATCHES if outcome in outcomes), None)
+
+    # Each of the next seven has a set of mutants for each property.
 
     @cached_property
     def killed(self) -> list[int]:
@@ -80,6 +85,14 @@ class Grid:
     def reached(self) -> list[int]:
         with_cell = transpose(self.cells, len(self.matrix.properties))
         return [cells | passed for cells, passed in zip(with_cell, self.passed, strict=True)]
+
+    @cached_property
+    def ran(self) -> list[int]:
+        """Those reached mutants whose code the property itself runs, and not only an import."""
+        mutants = self.matrix.mutants
+        imported = bitset(index for index, mutant in enumerate(mutants) if mutant.ran_at_import)
+        own = transpose([mutant.run_by for mutant in mutants], len(self.matrix.properties))
+        return [bits & (also | ~imported) for bits, also in zip(self.reached, own, strict=True)]
 
     @cached_property
     def functions(self) -> dict[Function, int]:

@@ -91,9 +91,13 @@ def ranked(unranked: Sequence[Standing]) -> list[Standing]:
 
 
 def guarded_and_only_run(grid: Grid, standing: Standing) -> tuple[list[Function], list[Function]]:
-    """The functions where it killed a mutant, and the others that it reached."""
+    """The functions where it killed a mutant, and the others that it ran.
+
+    Code that ran only at import is never among the others.
+    """
     guarded = grid.functions_of(standing.killed)
-    return guarded, sorted(set(grid.functions_of(standing.reached)).difference(guarded))
+    ran = union(grid.ran[grid.property_index[prop.id]] for prop in standing.properties)
+    return guarded, sorted(set(grid.functions_of(ran)).difference(guarded))
 
 
 def fold(grid: Grid, most: int) -> list[list[int]]:

@@ -33,6 +33,8 @@ def with_retested(before: Matrix, now: Matrix, judged: Matrix) -> Matrix:
 
     def updated(mutant: Mutant) -> Mutant:
         kept = old[mutant.id]
+        run_by = (n for n in map(moved.__getitem__, kept.run_by) if n is not None)
+        kept = replace(kept, run_by=tuple(sorted(run_by)))
         passed = tuple(sorted(n for n in map(moved.__getitem__, kept.passed) if n is not None))
         return replace(kept, passed=passed, **{field: getattr(mutant, field) for field in _PLACE})
 

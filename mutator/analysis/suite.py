@@ -19,7 +19,10 @@ Ids = tuple[str, ...]
 
 
 class Implication(NamedTuple):
-    """Each of `stronger` catches all that `weaker` catches, and more."""
+    """Each of `stronger` catches all that `weaker` catches, and more, and kills all that it kills.
+
+    A property that kills nothing is never among the stronger.
+    """
 
     weaker: str
     stronger: Ids  # the closest first; one from each group of equal properties
@@ -52,7 +55,7 @@ def analyse_suite(grid: Grid) -> Suite | None:
     cover = smallest_cover([catchers & representatives for catchers in hardest])
     largest_first = sorted(alike.values(), key=int.bit_count, reverse=True)
     return Suite(
-        smallest_set=grid.property_ids(cover.chosen),
+        smallest_set=grid.property_ids(_with_best_checkers(grid, cover.chosen, hardest)),
         exact=cover.exact,
         equal_properties=tuple(
             grid.property_ids(group) for group in equal.values() if group.bit_count() > 1
@@ -87,8 +90,22 @@ def _group(keyed: Iterable[tuple[int, int]]) -> dict[int, int]:
 
 
 def _best_checker(grid: Grid, group: int) -> int:
-    """Of properties that catch the same mutants, the one that kills the most by a failed check."""
+    """Of these properties, the one that kills the most by a failed check."""
     return max(members(group), key=lambda prop: grid.killed[prop].bit_count())
+
+
+def _with_best_checkers(grid: Grid, chosen: int, needs: list[int]) -> int:
+    """Swap each chosen property for the one that kills the most, of those that can stand in."""
+    for member in members(chosen):
+        others = chosen & ~(1 << member)
+        stand_ins = bitset(grid.usable)
+        for need in needs:
+            if not need & others:
+                stand_ins &= need
+        best = _best_checker(grid, stand_ins)
+        if grid.killed[best].bit_count() > grid.killed[member].bit_count():
+            chosen = others | 1 << best
+    return chosen
 
 
 def _dominating(grid: Grid, alike: dict[int, int]) -> list[int]:
@@ -108,10 +125,15 @@ def _implications(
     sizes = [caught.bit_count() for caught in grid.caught]
     found = {}
     for caught, group in equal.items():
-        stronger = _common(grid.catchers, caught, least=group) & representatives & ~group
-        if stronger:
-            closest = tuple(ids[prop] for prop in sorted(members(stronger), key=sizes.__getitem__))
-            found.update({prop: Implication(ids[prop], closest) for prop in members(group)})
+        wider = _common(grid.catchers, caught, least=group) & representatives & ~group
+        closest = sorted(filter(grid.killed.__getitem__, members(wider)), key=sizes.__getitem__)
+        stronger = {
+            killed: tuple(ids[prop] for prop in closest if not killed & ~grid.killed[prop])
+            for killed in {grid.killed[prop] for prop in members(group)}
+        }
+        for prop in members(group):
+            if stronger[grid.killed[prop]]:
+                found[prop] = Implication(ids[prop], stronger[grid.killed[prop]])
     return tuple(found[prop] for prop in sorted(found))
 
 

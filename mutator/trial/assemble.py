@@ -34,9 +34,12 @@ def assemble(
             passed = [n for n in sorted(judgement.passed) if n in usable]
             reached = [n for n in passed if unmutated.reaches(usable[n], site)]
             own = [cell for index, cell in sorted(judgement.cells.items()) if index in usable]
+            at_import = bool(site.reach & unmutated.collected.hits)
             mutant = replace(
                 mutant,
                 passed=tuple(reached),
+                at_import=at_import,
+                run_by=tuple(n for n in usable if site.reach & usable[n].hits) if at_import else (),
                 caught_by=tuple(judgement.caught_by),
                 note=_note(judgement),
             )

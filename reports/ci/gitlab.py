@@ -1,7 +1,7 @@
 """GitLab's Code Quality report: one finding for each survivor."""
 
 from mutator.analysis.score import survivors
-from mutator.matrix import Matrix
+from mutator.matrix import Matrix, Mutant
 
 from .. import wording
 from ..escaping import excerpt, log_safe_json, printable
@@ -14,10 +14,7 @@ def render(matrix: Matrix) -> str:
     return log_safe_json(
         [
             {
-                "description": excerpt(
-                    f"{mutant.about}. {wording.survivor_reason(mutant)} ({mutant.id})",
-                    1000,
-                ),
+                "description": excerpt(_description(mutant), 1000),
                 "check_name": f"mutator/{mutant.status}",
                 "fingerprint": fingerprint(mutant),
                 "severity": "major" if mutant.named else "minor",
@@ -29,3 +26,8 @@ def render(matrix: Matrix) -> str:
             for mutant in survivors(matrix)
         ]
     )
+
+
+def _description(mutant: Mutant) -> str:
+    about = wording.description(mutant).removesuffix(".")
+    return f"{about}. {wording.survivor_reason(mutant)} ({mutant.id})"

@@ -62,7 +62,7 @@ def _mutant(grid: Grid, index: int, lines: Sequence[str]) -> _Json:
     return {
         "id": mutant.id,
         "mutatorName": mutant.operator,
-        "description": mutant.about or mutant.id,
+        "description": wording.description(mutant) or mutant.id,
         "replacement": mutant.replacement,
         "status": _STATUS[mutant.status],
         "location": {

@@ -4,7 +4,7 @@ from mutator.analysis.score import survivors
 from mutator.matrix import Cell, Matrix, Mutant
 
 from .. import wording
-from ..summary import MOST_ROWS, RANKING_HEAD, RANKING_KEY, Overview
+from ..summary import MOST_ROWS, RANKING_HEAD, Overview
 from .cells import cell_title, write_cell, write_challenge, write_reason
 from .matrices import EVERYTHING, function_matrix, function_table, named_matrix
 from .page import Page
@@ -42,6 +42,15 @@ def render(matrix: Matrix, *, width: int = 100, color: bool = False) -> str:
     for caveat in wording.caveats(matrix):
         page.say(caveat, style="yellow")
     page.say(f"Mutants: {wording.status_counts(matrix)}")
+    page.say(f"Score: {wording.score_line(matrix)}", style="bold")
+    return page.text()
+
+
+def score_only(matrix: Matrix, *, width: int = 100, color: bool = False) -> str:
+    """The score, after any sentence that says what it leaves out."""
+    page = Page(width=width, color=color)
+    for caveat in wording.caveats(matrix):
+        page.say(caveat, style="yellow")
     page.say(f"Score: {wording.score_line(matrix)}", style="bold")
     return page.text()
 
@@ -90,7 +99,7 @@ def _ranking(page: Page, view: Overview) -> None:
     page.heading("Properties, best first")
     page.table([RANKING_HEAD], [view.ranking_row(row) for row in view.ranking[:MOST_ROWS]], left=2)
     page.more(len(view.ranking), MOST_ROWS, "row", "`mutator show PROPERTY` shows any")
-    page.say(RANKING_KEY, style="dim")
+    page.say(view.ranking_key, style="dim")
     page.gap()
     for row in view.idle[:_MOST_NOTES]:
         page.say(f"{view.label(row)} {wording.verdict_evidence(view.matrix, row)}", most=4)

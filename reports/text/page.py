@@ -8,7 +8,7 @@ from rich.cells import cell_len, chop_cells
 from tabulate import tabulate
 
 from ..escaping import excerpt, log_safe, printable, printable_lines
-from ..wording import count
+from ..phrases import count, elide_apart
 
 Style = Literal["plain", "bold", "dim", "red", "green", "yellow"]
 
@@ -105,8 +105,8 @@ class Page:
         widths = [column_width(column) for column in zip(*cells, strict=True)]
         room = self.width - sum(widths[1:]) - GAP * (len(widths) - 1)
         widths[0] = min(widths[0], max(room, NARROWEST))
-        for row in cells:
-            row[0] = _elide(row[0], widths[0])
+        for row, name in zip(cells, elide_apart([row[0] for row in cells], widths[0]), strict=True):
+            row[0] = name
         for row in cells[len(head) :]:
             row[1:] = [self._paint(cell, _WORD_STYLES.get(cell, "plain")) for cell in row[1:]]
         # The head goes in as rows, because tabulate would widen each column under a header by two.
@@ -140,12 +140,3 @@ def _wrap(text: str, room: int, hang: int) -> list[str]:
         else:
             lines.append(" " * hang + piece)
     return lines
-
-
-def _elide(name: str, room: int) -> str:
-    """Shorten a name by cutting its middle, since related tests often differ only at the end."""
-    if cell_len(name) <= room:
-        return name
-    head = chop_cells(name, (room - 2) // 2)[0]
-    tail = chop_cells(name[::-1], room - 2 - cell_len(head))[0][::-1]
-    return f"{head}..{tail}"

@@ -5,6 +5,7 @@ from itertools import combinations, pairwise, product
 import pytest
 
 from mutator.analysis.bitsets import bitset, members
+from mutator.analysis.covered import outside_smallest_set
 from mutator.analysis.index import Grid
 from mutator.analysis.set_cover import smallest_cover
 from mutator.analysis.suite import analyse_suite, unnoticed_bodies
@@ -122,13 +123,16 @@ def test_needs_that_share_no_choice_are_settled_without_trying_every_combination
 def test_implications_and_dominators_meet_their_definitions(seed):
     rows = random_rows(seed, 7, 7, "kc...")
     caught, suite = caught_sets(rows), suite_of(rows)
-    assert {
-        (weaker, caught[prop]) for weaker, stronger in suite.implications for prop in stronger
-    } == {
-        (weaker, others)
+    killed = caught_sets({prop: row.replace("c", ".") for prop, row in rows.items()})
+    best_of_equals = {
+        max((prop for prop in rows if caught[prop] == own), key=lambda prop: len(killed[prop]))
+        for own in caught.values()
+    }
+    assert {(weaker, prop) for weaker, stronger in suite.implications for prop in stronger} == {
+        (weaker, prop)
         for weaker, own in caught.items()
-        for others in caught.values()
-        if own and own < others
+        for prop in best_of_equals
+        if own and own < caught[prop] and killed[prop] and killed[weaker] <= killed[prop]
     }
     catchers = {
         mutant: {prop for prop in caught if mutant in caught[prop]}
@@ -147,6 +151,36 @@ def test_of_equal_properties_the_one_that_checks_is_kept():
     assert suite.equal_properties == (("crashes", "checks", "hangs"),)
     assert suite.smallest_set == ("checks",)
     assert suite.implications == ()
+
+
+def test_a_property_that_only_crashes_is_never_the_stronger():
+    assert suite_of({"checks": "k..", "calls": "cc.", "calls more": "ccc"}).implications == ()
+
+
+@pytest.mark.parametrize("rows", [("cc.k", "k.kk"), ("k.kk", "cc.k")])
+def test_the_smallest_set_takes_the_property_that_kills_more(rows):
+    suite = suite_of({"needed": ".kk.", **{row: row for row in rows}})
+    assert suite.smallest_set == ("needed", "k.kk")
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_every_property_outside_the_smallest_set_is_covered_by_members_of_it(seed):
+    rows = random_rows(seed, 12, 9, "kc.....")
+    grid, caught = Grid(drawn(rows)), caught_sets(rows)
+    suite = analyse_suite(grid)
+    outside = outside_smallest_set(grid, suite)
+    assert sorted([*suite.smallest_set, *(each.property for each in outside)]) == sorted(rows)
+    for each in outside:
+        assert set(each.by) <= set(suite.smallest_set)
+        assert caught[each.property] <= frozenset().union(*map(caught.get, each.by))
+
+
+def test_a_cover_by_crashes_alone_is_marked_and_its_lost_kills_are_counted():
+    grid = Grid(drawn({"checks": "kk.", "calls": "ccc", "idle": "..."}))
+    assert outside_smallest_set(grid, analyse_suite(grid)) == [
+        ("checks", 2, ("calls",), ("calls",), 2),
+        ("idle", 0, (), (), 0),
+    ]
 
 
 def test_it_takes_two_properties_to_be_equal():
