@@ -85,8 +85,11 @@ _choosing = _options(
     click.option("--only", type=click.Choice(["named", "generated"]), help="One kind of mutant."),
     _many("--mutant", "mutant_globs", "GLOB", "Only mutants whose id, function or file matches."),
 )
+_verbose = click.option("-v", "--verbose", is_flag=True, help="Print the whole text report.")
 _publishing = _options(
     _out,
+    _verbose,
+    click.option("-q", "--quiet", is_flag=True, help="Print only the score and the gates."),
     _many("--format", "formats", "F", "Write this report too, beside the HTML one."),
     click.option(
         "--fail-under", type=_Number(0, 100), metavar="PERCENT", help="Fail below this score."
@@ -149,11 +152,14 @@ def run(**options: Any) -> int:
 @commands.command()
 @click.argument("folder", type=_PATH, required=False, metavar="[DIR]")
 @click.option("--lesson", type=click.Choice(["snake", "lists"]), default="snake", show_default=True)
-def demo(folder: Path | None, lesson: str) -> int:
+@click.option("--exercise", is_flag=True, help="Leave its key properties to write, with tasks.")
+@_verbose
+def demo(folder: Path | None, lesson: str, exercise: bool, verbose: bool) -> int:
     """Copy a lesson into DIR and run its named mutants."""
     from mutator.cli.demo import demo
 
-    return demo(folder or Path(f"mutator-{lesson}"), lesson)
+    folder = folder or Path(f"mutator-{lesson}{'-exercise' * exercise}")
+    return demo(folder, lesson, exercise=exercise, verbose=verbose)
 
 
 @commands.command("list")
@@ -251,7 +257,7 @@ def accept(mutants: tuple[str, ...], reason: str, out: Path) -> None:
     "name",
     default="text",
     metavar="F",
-    help="text, markdown, csv, html, junit, stryker, sarif, github or gitlab.",
+    help="text, markdown, csv, html, latex, svg, junit, stryker, sarif, github or gitlab.",
 )
 @_out
 @_matrix_file

@@ -1,12 +1,14 @@
 """`mutator demo`: copies a lesson into a folder, and runs its named mutants."""
 
 from importlib.resources import files
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from mutator.cli.commands import DEFAULT_OUT
+from mutator.cli.publish import GATE_FAILED
 from mutator.cli.run import RunOptions, run
 from mutator.cli.terminal import say
 from mutator.errors import UsageError
+from mutator.lessons.exercises import SHEET, as_exercise
 
 # For each lesson, the packages that hold its files, and the folders that they go into.
 _LESSONS = {
@@ -15,13 +17,28 @@ _LESSONS = {
 }
 
 
-def demo(folder: Path, lesson: str) -> int:
-    contents = {
-        folder / target / file.name: file.read_bytes()
+def demo(folder: Path, lesson: str, *, exercise: bool, verbose: bool) -> int:
+    contents = _files_of(lesson)
+    contents = as_exercise(lesson, contents) if exercise else contents
+    _copy(folder, {folder / path: content for path, content in contents.items()})
+    if exercise:
+        say(f"The {lesson} exercise is in {folder}. Its tasks are in {SHEET}.")
+    else:
+        say(f"The {lesson} lesson is in {folder}. Edit it there, and use `mutator run`.")
+    status = run(folder, RunOptions(only="named", out=folder / DEFAULT_OUT, verbose=verbose))
+    return 0 if exercise and status == GATE_FAILED else status  # its mutants are meant to survive
+
+
+def _files_of(lesson: str) -> dict[str, bytes]:
+    return {
+        str(PurePosixPath(target, file.name)): file.read_bytes()
         for package, target in _LESSONS[lesson].items()
         for file in files(f"mutator.lessons.{package}").iterdir()
         if file.is_file() and (target, file.name) != (".", "__init__.py")
     }
+
+
+def _copy(folder: Path, contents: dict[Path, bytes]) -> None:
     for path, content in contents.items():
         if path.is_symlink() or (path.exists() and (path.is_dir() or path.read_bytes() != content)):
             raise UsageError(
@@ -41,5 +58,3 @@ def demo(folder: Path, lesson: str) -> int:
                 path.write_bytes(content)
     except OSError as error:
         raise UsageError(f"{folder}: cannot hold the lesson: {error.strerror}.") from None
-    say(f"The {lesson} lesson is in {folder}. Edit it there, and use `mutator run`.")
-    return run(folder, RunOptions(only="named", out=folder / DEFAULT_OUT))

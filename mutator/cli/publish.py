@@ -12,7 +12,7 @@ from mutator.cli.commands import DEFAULT_OUT
 from mutator.cli.formats import Format, load_formats
 from mutator.cli.terminal import emit, look, say
 from mutator.cli.wider_runs import keep_wider_runs
-from mutator.errors import UntrustedError
+from mutator.errors import UntrustedError, UsageError
 from mutator.matrix import Matrix, load, to_json
 from mutator.output import MATRIX_FILE
 from mutator.reports import text
@@ -28,6 +28,13 @@ class Publishing:
     fail_under: float | None = None
     baseline: Path | None = None
     require_can_fail: bool = False
+    verbose: bool = False
+    quiet: bool = False
+
+    def say(self, message: str) -> None:
+        """Print a message that `--quiet` leaves out."""
+        if not self.quiet:
+            say(message)
 
 
 class Publisher:
@@ -38,6 +45,8 @@ class Publisher:
 
     def __init__(self, options: Publishing, *, is_narrow: bool = False) -> None:
         """A narrow run leaves the wider ones before it for `show` and the like to look into."""
+        if options.quiet and options.verbose:
+            raise UsageError("--quiet and --verbose contradict each other. Leave one out.")
         self._options, self._is_narrow, self._has_saved = options, is_narrow, False
         self._formats = load_formats("html", *options.formats)
         self.baseline = migrated(load(options.baseline)) if options.baseline else None
@@ -52,7 +61,7 @@ class Publisher:
         """Save a matrix that has every status, while the run goes on to the other cells."""
         self.save(matrix)
         result = score(matrix.mutants)
-        say(
+        self._options.say(
             f"Every mutant has its status: {result.caught:,} of {result.total:,} are caught. "
             f"The survivors are in {self._options.out / self._formats['html'].FILENAME}"
         )
@@ -67,10 +76,10 @@ class Publisher:
         )
         matrix = replace(matrix, failed_gates=(*failures, *doubts))
         self.save(matrix)
-        emit(text.render(matrix, **look()))
+        emit((text.score_only if options.quiet else text.render)(matrix, **look()))
         if "github" in self._formats:  # GitHub reads annotations from the log
             emit(self._formats["github"].render(matrix))
-        say(f"Report: {options.out / self._formats['html'].FILENAME}")
+        options.say(f"Report: {options.out / self._formats['html'].FILENAME}")
         for message in (*failures, *doubts):
             say(message)
         return UntrustedError.exit_status if doubts else GATE_FAILED if failures else 0

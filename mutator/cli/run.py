@@ -63,7 +63,7 @@ def run(root: Path, options: RunOptions) -> int:
             root, config, source=options.source, only=options.only, store=store, jobs=jobs
         )
         if catalogue.guessed:
-            say(catalogue.announcement)
+            options.say(catalogue.announcement)
         plan = Plan(
             root=root,
             out=options.out.resolve(),
@@ -137,7 +137,7 @@ def _judge(
     settle: Callable[[Matrix], Matrix],
     publisher: Publisher,
 ) -> Ended:
-    with progress() as shown:
+    with progress(quiet=options.quiet) as shown:
         if options.scheduler:
             from mutator.cli.dask import run_on_cluster
 

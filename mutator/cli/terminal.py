@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, TextIO, TypedDict
 
-from mutator.progress import Progress, duration
+from mutator.progress import Progress, Silent, duration
 from mutator.reports.escaping import log_safe, printable_lines
 
 _PIPED_WIDTH = 100
@@ -115,7 +115,10 @@ class _Bar:
 
 
 @contextmanager
-def progress() -> Iterator[Progress]:
+def progress(*, quiet: bool = False) -> Iterator[Progress]:
+    if quiet:
+        yield Silent()
+        return
     if not sys.stderr.isatty():
         lines, ended = _Lines(), threading.Event()
         threading.Thread(target=lines.repeat_until, args=[ended], daemon=True).start()
