@@ -3,18 +3,14 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from msgspec.structs import replace
-
 from mutator.accepted import ACCEPTED_FILE, Entry, accept
 from mutator.analysis.score import CAUGHT, SURVIVING
 from mutator.cli.accepted_now import accepted_among, known
+from mutator.cli.again import catalogue_again
 from mutator.cli.last_run import Runs
 from mutator.cli.lookup import is_glob, the_ones
 from mutator.cli.terminal import say
-from mutator.config import load_config
 from mutator.errors import UsageError
-from mutator.output import MATRIX_FILE
-from mutator.rewrite.catalogue import load_catalogue
 
 
 def accept_mutants(root: Path, out: Path, names: Sequence[str], reason: str) -> None:
@@ -23,14 +19,9 @@ def accept_mutants(root: Path, out: Path, names: Sequence[str], reason: str) -> 
             "--reason is empty. Say why no test could tell the mutant from the original."
         )
     root = root.resolve()
-    matrices = [run.matrix for run in Runs(out).all] if (out / MATRIX_FILE).exists() else []
+    matrices = Runs.matrices_in(out)
     judged = {mutant.id: mutant for matrix in reversed(matrices) for mutant in matrix.mutants}
-    paths = dict.fromkeys(path for matrix in matrices for path in matrix.request.source)
-    # The runs' paths are passed as config. Passed as `--source`, they would leave out the
-    # named mutants of other files.
-    config = load_config(root)
-    config = replace(config, source=tuple(p for p in paths if (root / p).exists()) or config.source)
-    catalogue = load_catalogue(root, config, strict=False)
+    catalogue = catalogue_again(root, matrices)
     by_id = {mutation.id: mutation for mutation in catalogue.mutations}
     renamed = {mutant.former_id: mutant.id for mutant in judged.values() if mutant.former_id}
     statuses = {id_: mutant.status for id_, mutant in judged.items()}

@@ -3,12 +3,14 @@
 from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from mutator.config import load_config
 from mutator.errors import UntrustedError, UsageError
 from mutator.matrix import Matrix, Mutant
 from mutator.mutation import Mutation
 from mutator.output import Store
-from mutator.rewrite.catalogue import load_catalogue
+from mutator.rewrite.catalogue import Catalogue, load_catalogue
 from mutator.trial import Plan, StartedTrial
 
 
@@ -27,6 +29,16 @@ def plan_again(
         root=root, out=out.resolve(), sources=sources, request=matrix.request, seed=matrix.seed
     )
     return plan, mutations
+
+
+def catalogue_again(root: Path, matrices: Iterable[Matrix]) -> Catalogue:
+    """Every mutant of the sources of these runs, or without any run, of the project."""
+    paths = dict.fromkeys(path for matrix in matrices for path in matrix.request.source)
+    # The runs' paths are passed as config. Passed as `--source`, they would leave out the
+    # named mutants of other files.
+    config = load_config(root)
+    config = replace(config, source=tuple(p for p in paths if (root / p).exists()) or config.source)
+    return load_catalogue(root, config, strict=False)
 
 
 def the_same(mutations: Sequence[Mutation], mutants: Iterable[Mutant]) -> list[Mutation]:

@@ -268,6 +268,40 @@ def report(name: str, out: Path, matrix_file: Path | None) -> None:
     report(name, out, matrix_file)
 
 
+@commands.command("exec", context_settings={"allow_interspersed_args": False})
+@_out
+@click.argument("mutant")
+@click.argument("command", nargs=-1, required=True, type=click.UNPROCESSED, metavar="-- COMMAND...")
+def exec_(mutant: str, command: tuple[str, ...], out: Path) -> int:
+    """Run any command in a private copy that has the mutant."""
+    from mutator.cli.exec import execute
+
+    return execute(Path.cwd(), out, mutant, command[command[0] == "--" :])
+
+
+@commands.command()
+@click.argument("folders", nargs=-1, required=True, type=_PATH, metavar="DIR...")
+@click.option(
+    "-o", "--out", type=_PATH, required=True, metavar="OUT", help="For the table and the feedback."
+)
+@click.option("--seed", type=int, default=0, metavar="N", help="Of the examples.")
+@click.option("--runs", type=click.IntRange(1), metavar="N", help="Examples for every property.")
+@_jobs
+@click.option(
+    "--time-limit",
+    type=_Number(0, min_open=True),
+    default=10,
+    metavar="SECONDS",
+    show_default=True,
+    help="For one test or one example, on the correct code.",
+)
+def grade(**options: Any) -> None:
+    """Run each folder of properties, apart, against the named mutants."""
+    from mutator.cli.grade import GradeOptions, grade
+
+    grade(Path.cwd(), GradeOptions(**options))
+
+
 @commands.command()
 @click.argument("folders", nargs=-1, required=True, type=_PATH, metavar="DIR...")
 @_publishing

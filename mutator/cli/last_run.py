@@ -35,6 +35,11 @@ class Runs:
         self.all = [Run(out, file) for file in files]
         self.last = self.all[0]
 
+    @classmethod
+    def matrices_in(cls, out: Path) -> list[Matrix]:
+        """Empty if nothing has been run yet."""
+        return [run.matrix for run in cls(out).all] if (out / MATRIX_FILE).exists() else []
+
     def mutant(self, name: str, prop: str | None = None) -> tuple[Run, Mutant]:
         """With `prop`, from a run that has such a property too, if there is one."""
         id_ = the_one(self._renamed(name), self._mutant_ids(), "mutant")

@@ -56,9 +56,7 @@ class Sources:
             *_words(options.get("python_files", "test_*.py *_test.py")),
             *("conftest.py", "tests.py", "test.py"),
         ]
-        self._test_paths = [
-            root / path for path in config.tests or _words(options.get("testpaths"))
-        ]
+        self.test_paths = [root / path for path in config.tests or _words(options.get("testpaths"))]
 
     def guess(self) -> list[str]:
         """Guess the packages and modules to mutate, in a src, flat or single-module layout."""
@@ -69,7 +67,7 @@ class Sources:
         found = outside_tests or found
         has_loose_modules = len({path.is_dir() for path in found}) > 1
         tests = (
-            [file for file in project_files(self._root) if self._is_test(file)]
+            [file for file in project_files(self._root) if self.is_test(file)]
             if has_loose_modules
             else []
         )
@@ -112,7 +110,7 @@ class Sources:
         Being a test path is not enough: pytest is also pointed at packages, to run their doctests
         or a folder of tests within them.
         """
-        return path in self._test_paths and any(map(self._is_test, path.glob("*.py")))
+        return path in self.test_paths and any(map(self.is_test, path.glob("*.py")))
 
     def _inside(self, given: str) -> Path:
         path = (self._root / given).resolve()
@@ -147,7 +145,7 @@ class Sources:
     def _modules_in(self, folder: Path) -> Iterator[Path]:
         tests = [
             path
-            for path in self._test_paths
+            for path in self.test_paths
             if not folder.is_relative_to(path) and self._holds_only_tests(path)
         ]
         for file in project_files(folder):
@@ -157,9 +155,9 @@ class Sources:
 
     def _is_module(self, file: Path) -> bool:
         is_python = file.suffix == ".py" and not file.name.startswith(".") and file.is_file()
-        return is_python and not self._is_test(file)
+        return is_python and not self.is_test(file)
 
-    def _is_test(self, file: Path) -> bool:
+    def is_test(self, file: Path) -> bool:
         return any(file.match(pattern) for pattern in self._test_files if pattern != "*.py")
 
     def _is_excluded(self, name: str) -> bool:

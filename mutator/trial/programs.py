@@ -7,7 +7,6 @@ from typing import NamedTuple, TypeVar
 
 from mutator.matrix import CATCHES
 from mutator.mutation import Mutation
-from mutator.rewrite.diff import mutated_bytes
 from mutator.wire.messages import FunctionLines, Item, Learn, Load, Preload, Replay, Run, Swap
 
 from .plan import Plan
@@ -106,7 +105,7 @@ class Programs:
 
     def with_shortcuts(self, mutation: Mutation, site: Site, work: Callable[[Program], T]) -> T:
         """Do the work on the mutant: swapped in where that is exact, or else collected anew."""
-        edited = self._edited(mutation)
+        edited = self.plan.edited(mutation)
         if functions := self._functions_to_swap(mutation, site):
             try:
                 return work(self.original.swapped(Swap(mutation.edits, functions), edited))
@@ -123,7 +122,7 @@ class Programs:
             files=frozenset(item.file for item in only),
             names=frozenset(item.top_level_name for item in only),
         )
-        edited = self._edited(mutation) if mutation else {}
+        edited = self.plan.edited(mutation) if mutation else {}
         return Program(Supply(self.launcher, self.unmutated, load, edited=edited))
 
     def swapped_into(self, supply: Supply, mutation: Mutation) -> Program:
@@ -139,7 +138,7 @@ class Programs:
         # A warm process that can be forked gives each mutant a fork.
         shares = not (isinstance(supply, WarmSupply) and supply.forks)
         swap = Swap(mutation.edits, functions)
-        return Program(supply).swapped(swap, self._edited(mutation), shares_process=shares)
+        return Program(supply).swapped(swap, self.plan.edited(mutation), shares_process=shares)
 
     def can_swap(self, mutation: Mutation) -> bool:
         return bool(self._functions_to_swap(mutation, self.sites.site(mutation)))
@@ -160,7 +159,7 @@ class Programs:
         raise AssertionError("the last of them goes on after a stopped write")
 
     def _ever_more_private(self, mutation: Mutation, start: Start) -> Iterator[Program]:
-        load, edited = Load("none", mutation.edits), self._edited(mutation)
+        load, edited = Load("none", mutation.edits), self.plan.edited(mutation)
         extent, is_last = self.launcher.outside.extent, start == "interactive"
         for attempt in range(1, _MOST_WIDENINGS + 2):
             supply = Supply(
@@ -175,14 +174,6 @@ class Programs:
         load = Load("none" if start == "plain" else "functions", shuffle=shuffle)
         supply = Supply(self.launcher, self.unmutated, load, start=start)
         return Program(supply, goes_on_after_stops=True)
-
-    def _edited(self, mutation: Mutation) -> dict[str, bytes]:
-        return {
-            file: mutated_bytes(
-                self.plan.sources[file], [e for e in mutation.edits if e.file == file]
-            )
-            for file in mutation.files
-        }
 
     def _functions_to_swap(self, mutation: Mutation, site: Site) -> tuple[FunctionLines, ...]:
         """Empty if an edit is outside any function, or to code that runs at import."""

@@ -33,7 +33,6 @@ from .properties import NOTHING_RECORDED, Handling, RecordedProperty, UnmutatedR
 from .sites import Sites
 
 _PYTEST_USAGE_ERROR = 4
-_RECORDING = Run(Patience(seconds=300, factor=0, blocked_seconds=300))
 _UNUSABLE: dict[str, Unusable | None] = {
     "passed": None,
     "skipped": "skipped",
@@ -124,7 +123,7 @@ class Recorder:
         if known:
             self._progress.say(f"An earlier run has recorded {len(known):,} of the tests.")
         self._progress.begin("Recording", len(jobs))
-        answers = program.run(jobs, lambda: _RECORDING, in_order=True, on_answer=note)
+        answers = program.run(jobs, lambda: _recording(program), in_order=True, on_answer=note)
         by_test = known | {answer.prop: answer for answer in answers}
         return [by_test[prop] for prop in tests]
 
@@ -137,7 +136,7 @@ class Recorder:
             (prop, _record_job(prop, program) if prop in asked else Replay(None, shrink=False))
             for prop in unmutated.tests[: (tests[-1].position or 0) + 1]
         ]
-        for answer in program.run(jobs, lambda: _RECORDING, in_order=True):
+        for answer in program.run(jobs, lambda: _recording(program), in_order=True):
             prop, passed = answer.prop, answer.result.outcome == "passed"
             if prop in asked and passed == bool(prop.unusable):
                 self._adopt(answer, program)
@@ -148,7 +147,7 @@ class Recorder:
         batches = [[prop] for prop in failing] if program.forks else [failing[::-1]]
         for batch in batches:
             jobs = [(prop, _record_job(prop, program)) for prop in batch]
-            for answer in program.run(jobs, lambda: _RECORDING):
+            for answer in program.run(jobs, lambda: _recording(program)):
                 prop = answer.prop
                 if answer.result.outcome == "passed":
                     self._adopt(answer, program)
@@ -159,7 +158,9 @@ class Recorder:
     def _passes_with_another_seed(self, prop: RecordedProperty) -> bool:
         if prop.has_examples or not prop.recorded.uses_random:
             return False
-        runs = (_RECORDING._replace(shuffle=n + 1) for n in range(_SEEDS_FOR_A_FAILURE))
+        runs = (
+            _recording(self.probed)._replace(shuffle=n + 1) for n in range(_SEEDS_FOR_A_FAILURE)
+        )
         answers = (self.probed.run_one(prop, Replay(None, shrink=False), run) for run in runs)
         return any(answer.result.outcome == "passed" for answer in answers)
 
@@ -181,7 +182,7 @@ def record_more(
 ) -> RecordedProperty:
     """The same property on other examples, `effort` times as many."""
     more, job = replace(prop, hidden_hits=0), Record(f"{prop.position}-{effort}", effort)
-    adopt_recording(more, program.run_one(more, job, _RECORDING), job, sites)
+    adopt_recording(more, program.run_one(more, job, _recording(program)), job, sites)
     if program.is_plain:
         more.hits = prop.hits
     return more
@@ -196,7 +197,12 @@ def adopt_recording(prop: RecordedProperty, answer: Answer, job: Record, sites: 
     prop.examples_tell = not prop.usage.unprobed
     prop.unusable, prop.output = _UNUSABLE.get(outcome, "fails"), answer.result.failure
     if outcome == "timeout":
-        prop.output = f"One step of it took over {_RECORDING.patience.seconds:.0f} seconds."
+        prop.output = "One step of it went past the time limit."
+
+
+def _recording(program: Program) -> Run:
+    seconds = program.launcher.step_seconds
+    return Run(Patience(seconds=seconds, factor=0, blocked_seconds=seconds))
 
 
 def _record_job(prop: RecordedProperty, program: Program) -> Record:

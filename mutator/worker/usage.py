@@ -190,7 +190,7 @@ class UsageNotes:
             return names(environment)
 
         type(os.environ).__getitem__ = note_and_look_up  # type: ignore[method-assign]
-        type(os.environ).__iter__ = note_and_list  # type: ignore[method-assign,assignment]
+        type(os.environ).__iter__ = note_and_list  # type: ignore[method-assign]
 
 
 def _compiled_patterns() -> set[tuple[type, str | bytes, int]]:

@@ -1,4 +1,4 @@
-"""Files of format 1 open whole. Release 0.1.0 wrote the two in `released`, for the project there."""
+"""Files of format 1 open whole. Release 0.1.0 wrote those in `released`, for that project."""
 
 import json
 import shutil

@@ -28,7 +28,7 @@ _GENEROSITY = 32
 
 _LINKED = {".git", ".hg", ".jj", ".svn", ".nox", ".tox", "node_modules"}
 _LEFT_OUT = {"__pycache__", ".pytest_cache"}
-_PYTEST_CONFIGS = (
+PYTEST_CONFIGS = (
     *("pytest.toml", ".pytest.toml", "pytest.ini", ".pytest.ini"),
     *("pyproject.toml", "tox.ini", "setup.cfg"),
 )
@@ -74,7 +74,7 @@ def top_of(root: Path) -> str:
     configured = (
         folder
         for folder in folders
-        if any(_mentions_pytest(folder / name) for name in _PYTEST_CONFIGS)
+        if any(_mentions_pytest(folder / name) for name in PYTEST_CONFIGS)
     )
     return str(min(repository or root, next(configured, root), key=lambda path: len(path.parts)))
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mutator.trial.plan import Plan
+from mutator.wire.messages import PROCESS_VARIABLE
 
 from .contents import Contents, Extent, in_mirror, redirected
 from .environment import Interpreter, Redirect
@@ -42,7 +43,7 @@ class PrivateCopy:
         self.mirror, self.temporary = os.path.join(home, "fs"), os.path.join(home, "tmp")
         self.root, self.top = in_mirror(self.mirror, contents.root), contents.top
         self.interpreter = Interpreter(contents.top, self.mirror)
-        self._backups, self._contents, self._sources = home, contents, sources
+        self.home, self._contents, self._sources = home, contents, sources
         self._paths = {n: os.path.realpath(os.path.join(contents.root, n)) for n in sources}
         self._unmutated: dict[Extent, Files] = {}
         self._on_disk: dict[str, Entry | None] = {}  # by folder; None if that is not known
@@ -64,6 +65,16 @@ class PrivateCopy:
 
     def redirect(self, extent: Extent) -> Redirect:
         return Redirect(self.top, self.mirror, extent)
+
+    def variables(self, extent: Extent) -> dict[str, str]:
+        """The environment of a process that runs in this copy."""
+        redirect = self.redirect(extent)
+        return {name: redirect(value) for name, value in os.environ.items()} | {
+            "PATH": redirect(self.interpreter.search_path(os.environ.get("PATH", os.defpath))),
+            "PWD": self.root,
+            PROCESS_VARIABLE: f"{self.home}:",
+            **dict.fromkeys(("TMPDIR", "TEMP", "TMP"), self.temporary),
+        }
 
     def unmutated(self, extent: Extent) -> Files:
         """The project as the user has it, and an empty temporary folder."""
@@ -103,7 +114,7 @@ class PrivateCopy:
         """The files as a process has left them, which began with `shown`."""
         entries = []
         for folder, known in zip((self.mirror, self.temporary), shown, strict=True):
-            entry = self._on_disk[folder] or capture(folder, self._backups, known) or known
+            entry = self._on_disk[folder] or capture(folder, self.home, known) or known
             self._on_disk[folder] = entry
             entries.append(entry)
         return Files(*entries)

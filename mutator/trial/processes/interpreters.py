@@ -19,7 +19,7 @@ from mutator.trial.guard.kernel import KernelGuard
 from mutator.trial.guard.questions import Questions
 from mutator.trial.guard.rules import Guard
 from mutator.trial.plan import Plan
-from mutator.wire.messages import HYPOTHESIS_FOLDER, PROCESS_VARIABLE, Setup
+from mutator.wire.messages import HYPOTHESIS_FOLDER, Setup
 from mutator.wire.shared_memory import SharedMemory
 
 from .process import Died, Process, RunState
@@ -133,21 +133,15 @@ class Interpreters:
 
     def _variables(self, start: Start, extent: Extent) -> dict[str, str]:
         seed = hashlib.sha256(str(self._plan.seed).encode()).digest()
-        redirect, scratch = self._copy.redirect(extent), self._home.parent
+        scratch = self._home.parent
         like_xdist = {
             "PYTEST_XDIST_TESTRUNUID": hashlib.sha256(bytes(scratch)).hexdigest()[:32],
             "PYTEST_XDIST_WORKER": f"gw{self._number}",
             "PYTEST_XDIST_WORKER_COUNT": str(self._plan.jobs),
         }
-        return {name: redirect(value) for name, value in os.environ.items()} | {
+        return self._copy.variables(extent) | {
             "HYPOTHESIS_STORAGE_DIRECTORY": str(scratch / HYPOTHESIS_FOLDER),
             "MUTATOR_WORKER": str(self._number),
-            "PATH": redirect(
-                self._copy.interpreter.search_path(os.environ.get("PATH", os.defpath))
-            ),
-            "PWD": self._copy.root,
             **(like_xdist if self._outside.poses_as_xdist else {}),
             "PYTHONHASHSEED": str(int.from_bytes(seed[4:8] if start == "rehashed" else seed[:4])),
-            PROCESS_VARIABLE: f"{self._home}:",
-            **dict.fromkeys(("TMPDIR", "TEMP", "TMP"), self._copy.temporary),
         }

@@ -89,7 +89,7 @@ class Launcher:
         self._may_import = self._may_configure = FORKS
         self._mutated_in_place: Process | None = None
         self._is_learning = self._has_only_pytest = False
-        self._is_reference = plan.reference
+        self._is_reference, self.step_seconds = plan.reference, plan.step_seconds
         self._started_with = outside.setting  # the waiting processes
         self._preparation: tuple[Preload, Learn] | None = None
 

@@ -10,7 +10,7 @@ from mutator.wire.messages import Collected, Item, Learn, Load
 from .interpreters import Start
 from .launcher import FORKS, Launcher, NotCollected, Parent
 from .matching import match
-from .process import UNHURRIED, Died, Limits, Process
+from .process import Died, Limits, Process
 from .replies import LONG
 
 _MEMORY_MARGIN = 1 << 30
@@ -149,7 +149,8 @@ class Supply:
         return collected.forkable
 
     def _collect_anew(self) -> None:
-        limits, load = UNHURRIED, self.load
+        seconds, load = self.launcher.step_seconds, self.load
+        limits = Limits(2 * seconds, 2 * seconds)
         if self.edited and self.unmutated:
             seconds = 3 + 5 * self.unmutated.collection_seconds
             limits = Limits(2 * seconds, 2 * seconds, self.most_memory)

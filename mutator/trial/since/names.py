@@ -126,4 +126,4 @@ def _assigned(statement: ast.stmt) -> set[str]:
     """The names whose values it sets or adds to."""
     targets = getattr(statement, "targets", None) or [getattr(statement, "target", None)]
     is_assignment = isinstance(statement, ast.Assign | ast.AnnAssign | ast.AugAssign)
-    return set().union(*map(words_in, targets)) if is_assignment else set()  # type: ignore[arg-type]
+    return set().union(*map(words_in, targets)) if is_assignment else set()
