@@ -11,7 +11,7 @@ from mutator.wire.messages import FunctionLines, Item, Learn, Load, Preload, Rep
 
 from .plan import Plan
 from .processes.batches import Program, WriteStopped
-from .processes.interpreters import Start
+from .processes.interpreters import Rehashed, Start
 from .processes.launcher import Launcher, NotCollected
 from .processes.replies import LONGEST, CannotSwap
 from .processes.supply import Supply
@@ -65,7 +65,11 @@ class Programs:
     @cached_property
     def original_rehashed(self) -> Program:
         """The original again, with another order in its sets, as a plain pytest run would have."""
-        return self._original("rehashed")
+        return self.rehashed(1)
+
+    def rehashed(self, number: int) -> Program:
+        """Each number gives another order in sets. The caller closes it."""
+        return self._original(Rehashed(number))
 
     @cached_property
     def original_probed(self) -> Program:

@@ -194,3 +194,19 @@ def test_the_module_is_clean_under_ruff(suggested, module_project):
         command, input=suggested.out, cwd=module_project.root, capture_output=True, text=True
     )
     assert checked.returncode == 0, checked.stdout
+
+
+def test_no_suggestion_rests_on_the_order_of_a_set(project):
+    functions = "".join(
+        f"def both_{n}():\n    return list({{'a{n}', 'b{n}'}})\n" for n in range(12)
+    )
+    project.write({"pairs.py": functions, "test_pairs.py": "import pairs\ndef test_it(): pass\n"})
+    project.run("--mutant", "*:string-*")
+    suggested = project.mutator("suggest")
+    assert suggested.status == 0, suggested
+    project.write({"test_suggested.py": suggested.out})
+    for seed in "123":
+        environment = project.env | {"PYTHONHASHSEED": seed}
+        command = [sys.executable, "-m", "pytest", "-q"]
+        ran = subprocess.run(command, cwd=project.root, env=environment, capture_output=True)
+        assert ran.returncode == 0, suggested.out

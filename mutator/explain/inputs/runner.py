@@ -34,6 +34,7 @@ class Runner:
         self.imports: Imports = dict(USUAL_IMPORTS)
         self.originals: dict[str, Observation] = {}
         self.oddness: dict[str, int] = {}
+        self.unsteady: set[str] = set()  # scripts whose results depend on the hash seed
         # A job goes with a test, though this one never runs.
         self._test = dataclasses.replace(trial.unmutated.usable[0], handling=Handling())
 

@@ -1,7 +1,7 @@
 """Finds, shrinks and verifies a script on which a mutant differs from the original."""
 
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from typing import NamedTuple, TypeVar
 
 from mutator.groups import grouped
@@ -19,6 +19,7 @@ from .written_tests import Example, difference, module_text
 T = TypeVar("T")
 
 _MOST_RECHECKED, _MOST_VERIFIED, _MOST_FACETS_TRIED = 20, 3, 3
+_HASH_SEEDS = range(2, 10)  # with these, a check that holds in half of all runs slips by 1 in 500
 _SHRINK_ROUNDS, _SHRINK_CANDIDATES = 6, 80
 
 
@@ -36,9 +37,38 @@ class Search:
         self._trial, self._effort = trial, effort
 
     def search(self, mutations: Sequence[Mutation]) -> None:
+        files = sorted({mutation.edits[0].file for mutation in mutations})
+        self._trial.progress.begin("Searching for inputs", len(mutations))
+        starts = Starts(self._trial, self.runner, files)
+        self._search(starts, mutations)
+        if again := self._drop_what_rests_on_hashes(mutations):
+            self._trial.progress.begin("Searching for steadier inputs", len(again))
+            self._search(starts, again)
+            self._drop_what_rests_on_hashes(again)
+
+    def _drop_what_rests_on_hashes(self, mutations: Sequence[Mutation]) -> list[Mutation]:
+        """The hashes of strings differ in each run of pytest. Gives those that lost their input."""
+        runner, failed = self.runner, set[str]()
+        examples = {m: each for m in mutations if (each := self.found[m.id].example)}
+        tests = {module_text([each], runner.imports): each for each in examples.values()}
+        tests = {text: each for text, each in tests.items() if '"' in text or "'" in text}
+        together = module_text(list(tests.values()), runner.imports)
+
+        def try_seed(programs: Programs, number: int) -> None:
+            with closing(programs.rehashed(number)) as program:
+                if runner.outcome(program, together) != "passed":
+                    bad = (text for text in tests if runner.outcome(program, text) != "passed")
+                    failed.update([tests[text].script for text in bad])
+
+        if tests:
+            self._trial.workers.share(try_seed, _HASH_SEEDS)
+        runner.unsteady |= failed
+        lost = [mutation for mutation, each in examples.items() if each.script in failed]
+        self.found |= {m.id: Searched(inputs=self.found[m.id].inputs) for m in lost}
+        return lost
+
+    def _search(self, starts: Starts, mutations: Sequence[Mutation]) -> None:
         trial = self._trial
-        trial.progress.begin("Searching for inputs", len(mutations))
-        starts = Starts(trial, self.runner, sorted({m.edits[0].file for m in mutations}))
 
         def search_group(programs: Programs, group: list[Mutation]) -> None:
             exploration = Exploration(programs, self.runner, starts, group, self._effort)
@@ -101,7 +131,8 @@ class _OneMutant:
     def _is_relevant(self, script: str) -> bool:
         original = self._runner.originals[script]
         is_reaching = self._at_import or bool(original.hits & self._influence)
-        return is_reaching and original.ending in ("returned", "refused")
+        is_sound = original.ending in ("returned", "refused")
+        return is_reaching and is_sound and script not in self._runner.unsteady
 
     def _is_exhaustive(self) -> bool:
         """Whether every input of the function gave the same, or missed the site."""

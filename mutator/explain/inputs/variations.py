@@ -7,6 +7,7 @@ import ast
 import itertools
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from keyword import iskeyword
 from typing import Any, NamedTuple
 
 from mutator.groups import grouped
@@ -62,6 +63,12 @@ def _literal(node: ast.AST) -> tuple[Any] | None:
         case ast.UnaryOp(ast.USub(), ast.Constant(int() | float() as value)):
             return (-value,)
     return None
+
+
+def _is_public_word(constant: object) -> bool:
+    """Neither a private name, nor a string as the operator `string` leaves it."""
+    is_word = isinstance(constant, str) and constant.isidentifier() and not iskeyword(constant)
+    return is_word and not str(constant).startswith(("_", "XX"))
 
 
 class _Changer:
@@ -176,9 +183,7 @@ class _Changer:
             positional = [p for p in entry.parameters if p.passed != "keyword"]
             if len(call.args) > sum(p.is_required for p in positional):
                 lists.append(given[: len(call.args) - 1] + given[len(call.args) :])
-            words = (
-                c for c in self._vocabulary.constants if str(c).isidentifier() and c not in named
-            )
+            words = (c for c in self._vocabulary.constants if _is_public_word(c) and c not in named)
             extra = [Parameter(word, False, "keyword") for word in words if entry.takes_any_keyword]
             for each in [*entry.parameters, *extra[:_MOST_SEEN]]:
                 is_given = each in positional[: len(call.args)] or each.name in named

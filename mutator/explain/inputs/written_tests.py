@@ -201,9 +201,11 @@ def _test_name(example: Example) -> str:
     if not isinstance(getattr(node, "func", None), ast.Name) and given:
         first = ast.parse(lines[0]).body[0]
         names = (n for n in ast.walk(getattr(first, "value", first)) if isinstance(n, ast.Name))
-        subject = (
-            f"{min(names, key=lambda name: name.col_offset, default=ast.Name('')).id} {subject}"
-        )
+        start = min(names, key=lambda name: name.col_offset, default=ast.Name("")).id
+        steps = re.findall(r"\.([a-z]\w*)\(", " ".join([*lines[:-1], given[0]]))
+        subject = " ".join([start, *(step for step in steps[-1:] if step != subject), subject])
+    elif given and isinstance(inner := ast.parse(given[0], mode="eval").body, ast.Call):
+        context = context or f"of {_operation(inner)}"
     return _snake_case(f"test {subject} {context} {_outcome(example)}")
 
 

@@ -11,7 +11,7 @@ from contextlib import suppress
 from functools import partial
 from multiprocessing.connection import Client, Listener
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from mutator.trial.copies.contents import Extent, in_mirror, is_within
 from mutator.trial.copies.private_copy import PrivateCopy
@@ -24,10 +24,17 @@ from mutator.wire.shared_memory import SharedMemory
 
 from .process import Died, Process, RunState
 
+
+class Rehashed(NamedTuple):
+    """A new interpreter with another hash seed, so that sets iterate in another order."""
+
+    number: int  # from 1
+
+
 # How a process comes to be. "fork" is from a waiting process, where that is safe. The others are
-# new interpreters: "apart" as usual; "rehashed" with another hash seed, so that sets iterate in
-# another order; "plain" with no shortcut; "interactive" likewise, and on the user's terminal.
-Start = Literal["fork", "apart", "rehashed", "plain", "interactive"]
+# new interpreters: "apart" as usual; "plain" with no shortcut; "interactive" likewise, and on the
+# user's terminal.
+Start = Literal["fork", "apart", "plain", "interactive"] | Rehashed
 
 
 class Interpreters:
@@ -132,7 +139,8 @@ class Interpreters:
         )
 
     def _variables(self, start: Start, extent: Extent) -> dict[str, str]:
-        seed = hashlib.sha256(str(self._plan.seed).encode()).digest()
+        rehashing = f" {start.number}" if isinstance(start, Rehashed) else ""
+        seed = hashlib.sha256(f"{self._plan.seed}{rehashing}".encode()).digest()
         scratch = self._home.parent
         like_xdist = {
             "PYTEST_XDIST_TESTRUNUID": hashlib.sha256(bytes(scratch)).hexdigest()[:32],
@@ -143,5 +151,5 @@ class Interpreters:
             "HYPOTHESIS_STORAGE_DIRECTORY": str(scratch / HYPOTHESIS_FOLDER),
             "MUTATOR_WORKER": str(self._number),
             **(like_xdist if self._outside.poses_as_xdist else {}),
-            "PYTHONHASHSEED": str(int.from_bytes(seed[4:8] if start == "rehashed" else seed[:4])),
+            "PYTHONHASHSEED": str(int.from_bytes(seed[:4])),
         }

@@ -43,7 +43,8 @@ class Facets:
             yield f"{path}.dtype.kind", repr(value.dtype.kind)
         elif whole and len(whole) <= _SHORT:
             yield path, whole
-            if kind is dict and len(value) > 1 and (keys := self._write(list(value))):
+            is_ordered = kind is dict and len(value) > 1 and not path.startswith("dict(")
+            if is_ordered and (keys := self._write(list(value))):
                 yield f"list({path})", keys
             if not kind.__module__.startswith(("builtins", "collections", "datetime")):
                 yield from self._of_parts(path, value, depth)
@@ -87,6 +88,8 @@ class Facets:
             return
         if isinstance(value, abc.Mapping):
             yield f"dict({path})", lambda: dict(value)
+            if _keeps_order(kind):
+                yield f"list({path})", lambda: _all_items(value)
         elif isinstance(value, abc.Set):
             yield f"set({path})", lambda: set(value)
         elif isinstance(value, abc.Iterable) and not hasattr(kind, "_fields"):
@@ -97,7 +100,8 @@ class Facets:
         if isinstance(value, abc.Sized) and not hasattr(kind, "_fields"):
             yield f"len({path})", lambda: len(value)
         if not (hasattr(kind, "_fields") or dataclasses.is_dataclass(kind)):
-            if kind.__repr__ is not object.__repr__:
+            is_unordered = isinstance(value, abc.Mapping | abc.Set) and not _keeps_order(kind)
+            if kind.__repr__ is not object.__repr__ and not (is_unordered and len(value) > 1):
                 yield f"repr({path})", lambda: repr(value)
             for base in _registered_bases(kind):
                 name = self._names.import_("collections.abc", base.__name__)
@@ -120,6 +124,11 @@ class Facets:
         if self._project.setup.scratch in text or ADDRESS.search(text):
             raise Unwritable
         return None
+
+
+def _keeps_order(kind: type) -> bool:
+    """The order of any other mapping or set is an accident of how it is stored."""
+    return issubclass(kind, dict) or any(word in kind.__name__ for word in ("Ordered", "Sorted"))
 
 
 def _all_items(value: abc.Iterable[object]) -> list[object]:
