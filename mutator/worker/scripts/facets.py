@@ -5,6 +5,7 @@ import functools
 import inspect
 import itertools
 import math
+import re
 from collections import abc
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -20,6 +21,7 @@ from .names import Names
 MOST_ITEMS = 50
 
 _DEEPEST, _MOST_PARTS, _SHORT, _LONGEST_TEXT = 3, 6, 70, 400
+_PRIVATE_MODULE = re.compile(r"\w\._[a-z]")
 _SCALARS = (bool, int, float, str, bytes, type(None))
 _REGISTERED = (abc.Sequence, abc.MutableSequence, abc.Mapping, abc.MutableMapping, abc.Set)
 
@@ -62,7 +64,8 @@ class Facets:
             yield f"len({path})", str(len(value))
             yield from self._of_scalar(f"{path}[:{_SHORT}]", value[:_SHORT], depth)
         elif (text := self._write(value)) and len(text) < 2 * _LONGEST_TEXT:
-            yield path, text
+            if not _PRIVATE_MODULE.search(text):  # as in a pickle
+                yield path, text
         if type(value) in (int, float) and not depth:
             yield f"type({path})", type(value).__name__
 
