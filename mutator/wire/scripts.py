@@ -50,7 +50,7 @@ class Entry(NamedTuple):
     """Something public: a function or class to call, a value, or a method or attribute."""
 
     kind: Literal["call", "value", "method", "attribute"]
-    name: str
+    name: str  # a property's setter is a method whose name ends in " ="
     owner: str  # the class of a method or an attribute, or the one that a call makes
     file: str  # the source that defines it; "" if that is not mutated
     function: str  # its qualified name there
@@ -165,5 +165,7 @@ def call_text(entry: Entry, receiver: str, arguments: Sequence[str]) -> str:
             bounds = map(ast.unparse, operands(ast.parse(parts[1], mode="eval").body))
             parts[1] = ":".join(bound * (bound != "None") for bound in bounds).removesuffix(":")
         return template.format(*parts)
+    if entry.name.endswith(" ="):
+        return f"{primary(receiver)}.{entry.name} {', '.join(arguments)}"
     member = "" if entry.name == "__call__" else f".{entry.name}"
     return primary(receiver) + member + f"({', '.join(arguments)})" * (entry.kind == "method")

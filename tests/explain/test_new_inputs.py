@@ -210,3 +210,22 @@ def test_no_suggestion_rests_on_the_order_of_a_set(project):
         command = [sys.executable, "-m", "pytest", "-q"]
         ran = subprocess.run(command, cwd=project.root, env=environment, capture_output=True)
         assert ran.returncode == 0, suggested.out
+
+
+def test_a_propertys_setter_is_tried(project):
+    code = """
+        class Tank:
+            _level = 0
+
+            @property
+            def level(self):
+                return self._level
+
+            @level.setter
+            def level(self, value: int):
+                self._level = min(value, 70)
+    """
+    tests = "from tanks import Tank\ndef test_empty():\n    assert Tank().level == 0\n"
+    project.write({"tanks.py": code, "test_tanks.py": tests})
+    project.name_mutants("tanks.py", higher=("70", "71")).run_named()
+    assert "    tank.level = 71\n    assert tank.level == 70\n" in project.mutator("suggest").out

@@ -94,6 +94,8 @@ class Api:
                 entry = Entry("method", attribute, owner, file, code.co_qualname)
                 if isinstance(member, property | functools.cached_property):
                     self._add(entry._replace(kind="attribute"), function, skip=1)
+                    if setter := getattr(member, "fset", None):
+                        self._add(entry._replace(name=f"{attribute} ="), setter, skip=1)
                 elif not isinstance(member, classmethod | staticmethod):
                     self._add(entry, function, skip=1)
                 elif name:
