@@ -88,25 +88,29 @@ def _is_in_unreached_function(trial: StartedTrial, mutation: Mutation, reached: 
 
 
 def _rounds(trial: StartedTrial, waiting: Sequence[Mutation]) -> Iterator[Round]:
-    """Deal the survivors out in order, with at most one of each function in a round."""
+    """Deal the survivors out in order, with at most one of each function in a round.
+
+    Outside functions, each line counts as one, so that a table does not take a round for each row.
+    """
     while waiting:
-        taken: dict[Function, Mutation] = {}
+        taken: dict[tuple[Function, int], Mutation] = {}
         spans: dict[str, list[Edit]] = defaultdict(list)
         later = []
         for mutation in waiting:
             function = function_of(trial, mutation)
-            if function in taken or any(
+            place = function, 0 if function[1] else mutation.edits[0].site.line
+            if place in taken or any(
                 edit.start <= other.end and other.start <= edit.end
                 for edit in mutation.edits
                 for other in spans[edit.file]
             ):
                 later.append(mutation)
             else:
-                taken[function] = mutation
+                taken[place] = mutation
                 for edit in mutation.edits:
                     spans[edit.file].append(edit)
         waiting = later
-        yield list(taken.items())
+        yield [(function, mutation) for (function, _), mutation in taken.items()]
 
 
 def _raising(trial: StartedTrial, functions: set[Function]) -> Round:
