@@ -71,3 +71,15 @@ def test_a_project_may_have_its_own_game_properties_and_reports(installed):
     assert {(m["file"], m["status"]) for m in ran.matrix["mutants"]} == {
         (f"{package}/__init__.py", "killed") for package in packages
     }
+
+
+@pytest.mark.ci
+def test_the_oldest_click_that_we_allow_works(calc, tmp_path):
+    pip = [sys.executable, "-m", "pip", "install", "--quiet", "--target", tmp_path / "old"]
+    subprocess.run([*pip, "click==8.1.0"], check=True)
+    calc.env["PYTHONPATH"] = str(tmp_path / "old")
+    assert calc.run("--fail-under", "100", "--", "-k", "add or larger").status == 1
+    assert calc.run("--fail-under", "101").status == 2
+    code = "import calc, click; print(calc.add(5, 3), click.__version__)"
+    ran = calc.mutator("exec", "add:arithmetic", "--", sys.executable, "-c", code)
+    assert ran.out == "2 8.1.0\n", ran
