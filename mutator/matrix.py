@@ -261,7 +261,8 @@ def _check_references(matrix: Matrix, path: Path) -> None:
                 "names a property or mutant that the file does not list."
             )
     for mutant in matrix.mutants:
-        for field, indices in (("passed", mutant.passed), ("run_by", mutant.run_by)):
+        for field in ("passed", "passed_odds", "run_by"):
+            indices = getattr(mutant, field)
             if indices and not 0 <= min(indices) <= max(indices) < len(properties):
                 raise UsageError(
                     f"{path}: not a matrix: `{field}` of {mutant.id!r} points outside `properties`."

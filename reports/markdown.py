@@ -26,7 +26,7 @@ MOST_BYTES = 64_000
 
 _TABLE_BYTES = 8_000
 _LIST_BYTES = 3_000
-_MOST_COLUMNS = 12
+_MOST_COLUMNS = _MOST_FINDINGS = 12
 _PLAIN_WORD = re.compile(r"\(?[^\W_]+(?:['-][^\W\d_]+|[.,/]\d+)*%?\)?")
 _LIST_NUMBER = re.compile(r"^(\d+)(?=[.)](?: |$))")
 
@@ -146,7 +146,7 @@ def _functions(view: Overview) -> str:
 def _suite(view: Overview) -> str:
     lines = [
         line
-        for sentence, items in view.findings()
+        for sentence, items in view.findings(_MOST_FINDINGS)
         for line in (f"- {sentence}", *(f"  - {_prose(item)}" for item in items))
     ]
     return _section("The suite", lines, "\n".join, room=_TABLE_BYTES)

@@ -10,7 +10,7 @@ from mutator.analysis.index import Function, Grid
 from mutator.analysis.ranking import Standing, fold, ranked, standings, without_parameters
 from mutator.analysis.suite import Suite, analyse_suite, unnoticed_bodies
 from mutator.analysis.tallies import functions_by_survivors
-from mutator.matrix import Cell, Matrix
+from mutator.matrix import Cell, Matrix, Property
 
 from . import wording
 from .suite_wording import DOMINATOR_MEANS, IMPLIED_MEANS, covered_sentence
@@ -24,7 +24,6 @@ _RANKING_KEY = (
     "killed: its check failed, out of the mutants it reached. unique: no other row catches them."
 )
 
-_MOST_FINDINGS = 8
 _MOST_NAMES = 6
 
 
@@ -43,6 +42,10 @@ class Overview:
         self.grid = Grid(matrix)
         self.names = wording.short_names(prop.id for prop in matrix.properties)
         self.named = [index for index, mutant in enumerate(matrix.mutants) if mutant.named]
+
+    @property
+    def is_large(self) -> bool:
+        return len(self.grid.usable) > MOST_ROWS
 
     @cached_property
     def rows(self) -> list[Standing]:
@@ -83,13 +86,16 @@ class Overview:
         return wording.short_names(map(without_parameters, self.names))
 
     def label(self, row: Standing) -> str:
-        first = row.properties[0].id
-        if len(row.properties) == 1:
-            return self.names[first]
-        return f"{self._test_names[without_parameters(first)]}[{len(row.properties)} items]"
+        return self.label_of(row.properties)
 
-    def rows_for(self, mutants: int) -> list[Standing]:
-        """The MOST_ROWS rows that kill, catch or reach most of these mutants, in suite order."""
+    def label_of(self, items: Sequence[Property]) -> str:
+        """The name of a property, or of several parametrised items of one test."""
+        if len(items) == 1:
+            return self.names[items[0].id]
+        return f"{self._test_names[without_parameters(items[0].id)]}[{len(items)} items]"
+
+    def rows_for(self, mutants: int, most: int = MOST_ROWS) -> list[Standing]:
+        """The `most` rows that kill, catch or reach most of these mutants, in suite order."""
         best = sorted(
             range(len(self.rows)),
             key=lambda index: [
@@ -98,7 +104,7 @@ class Overview:
                 for bits in (row.killed, row.caught, row.reached)
             ],
         )
-        return [self.rows[index] for index in sorted(best[:MOST_ROWS])]
+        return [self.rows[index] for index in sorted(best[:most])]
 
     def outcome(self, row: Standing, mutant: int) -> str:
         """The strongest outcome among the row's properties; empty if none reached the mutant."""
@@ -133,28 +139,29 @@ class Overview:
         cells = (cell for cell in self.matrix.cells if cell.real_bug is not None)
         return list({(cell.property, str(cell.real_bug)): cell for cell in cells}.values())
 
-    def findings(self) -> list[Finding]:
+    def findings(self, most: int | None = None) -> list[Finding]:
+        """What comparing the properties shows. With `most`, long lists are cut to about that."""
         suite = analyse_suite(self.grid)
         bodies = [
             f"{mutant.function} ({wording.place(mutant)})"
             for mutant in unnoticed_bodies(self.matrix)
         ]
-        return [
+        found = [
             *(self._suite_findings(suite) if suite and suite.smallest_set else ()),
             *_listing("Functions that run, and whose whole body can go unnoticed:", bodies),
         ]
+        return [Finding(sentence, _capped(items, most)) for sentence, items in found]
 
     def _suite_findings(self, suite: Suite) -> Iterator[Finding]:
         smallest = [self.names[prop] for prop in suite.smallest_set]
         sentence = wording.smallest_set_sentence(self.matrix, suite)
-        yield Finding(f"Smallest set: {sentence}:", _capped(smallest, MOST_ROWS))
+        yield Finding(f"Smallest set: {sentence}:", smallest)
         yield from _listing(
             "Outside the smallest set, with the members of the set that cover each:",
             [
                 f"{self.names[each.property]} {covered_sentence(each, self.names)}"
                 for each in outside_smallest_set(self.grid, suite)
             ],
-            most=MOST_ROWS,
         )
         yield from _listing(
             "Equal on these mutants, as a conjecture:",
@@ -166,12 +173,10 @@ class Overview:
                 f"{self.names[weaker]} is implied by {self._some_properties(stronger, 2)}"
                 for weaker, stronger in suite.implications
             ],
-            most=2 * _MOST_FINDINGS,
         )
         yield from _listing(
             "Mutants that no property tells apart, since the same ones catch them:",
             [f"{count(len(group), 'mutant')}: {some(group, 2)}" for group in suite.alike_mutants],
-            most=_MOST_FINDINGS // 2,
         )
         yield from _listing(
             f"{DOMINATOR_MEANS} They are:",
@@ -186,14 +191,11 @@ class Overview:
         return some([self.names[prop] for prop in ids], most)
 
 
-def _listing(sentence: str, items: Sequence[str], most: int = _MOST_FINDINGS) -> list[Finding]:
-    return [Finding(sentence, _capped(items, most))] if items else []
+def _listing(sentence: str, items: Sequence[str]) -> list[Finding]:
+    return [Finding(sentence, items)] if items else []
 
 
-def _capped(items: Sequence[str], most: int) -> Sequence[str]:
-    if len(items) <= most + 1:
+def _capped(items: Sequence[str], most: int | None) -> Sequence[str]:
+    if most is None or len(items) <= most + 1:
         return items
-    return [
-        *items[:most],
-        f"... and {len(items) - most:,} more: mutator show NAME has the details",
-    ]
+    return [*items[:most], f"... and {len(items) - most:,} more in the text and html reports"]

@@ -9,12 +9,19 @@ from mutator.cli.run import RunOptions, run
 from mutator.cli.terminal import say
 from mutator.errors import UsageError
 from mutator.lessons.exercises import SHEET, as_exercise
+from mutator.reports.text.brief import Hints
 
 # For each lesson, the packages that hold its files, and the folders that they go into.
 _LESSONS = {
     "snake": {"snake": ".", "game": "game", "properties": "properties"},
     "lists": {"lists": "."},
 }
+# One more command to suggest, and its purpose.
+_AFTER_LESSON = {
+    "snake": ("mutator exec no-walls -- python -m game", "play the game with that bug in it"),
+    "lists": ("mutator run", "let Mutator write more bugs"),
+}
+_AFTER_EXERCISE = ("mutator run --only named", f"marks your work on {SHEET}")
 
 
 def demo(folder: Path, lesson: str, *, exercise: bool, verbose: bool) -> int:
@@ -25,7 +32,10 @@ def demo(folder: Path, lesson: str, *, exercise: bool, verbose: bool) -> int:
         say(f"The {lesson} exercise is in {folder}. Its tasks are in {SHEET}.")
     else:
         say(f"The {lesson} lesson is in {folder}. Edit it there, and use `mutator run`.")
-    status = run(folder, RunOptions(only="named", out=folder / DEFAULT_OUT, verbose=verbose))
+    more = _AFTER_EXERCISE if exercise else _AFTER_LESSON[lesson]
+    hints = Hints(folder="" if folder == Path() else str(folder), more=(more,))
+    options = RunOptions(only="named", out=folder / DEFAULT_OUT, verbose=verbose, hints=hints)
+    status = run(folder, options)
     return 0 if exercise and status == GATE_FAILED else status  # its mutants are meant to survive
 
 

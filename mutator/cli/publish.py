@@ -16,6 +16,8 @@ from mutator.errors import UntrustedError, UsageError
 from mutator.matrix import Matrix, load, to_json
 from mutator.output import MATRIX_FILE
 from mutator.reports import text
+from mutator.reports.text import brief
+from mutator.reports.text.brief.gates import shortened
 from mutator.rewrite.renamed import migrated
 
 GATE_FAILED = 1
@@ -30,6 +32,7 @@ class Publishing:
     require_can_fail: bool = False
     verbose: bool = False
     quiet: bool = False
+    hints: brief.Hints | None = None  # for the commands that it suggests, if not those of `out`
 
     def say(self, message: str) -> None:
         """Print a message that `--quiet` leaves out."""
@@ -76,11 +79,20 @@ class Publisher:
         )
         matrix = replace(matrix, failed_gates=(*failures, *doubts))
         self.save(matrix)
-        emit((text.score_only if options.quiet else text.render)(matrix, **look()))
+        messages = list(matrix.failed_gates)
+        if options.quiet:
+            emit(brief.score_only(matrix, **look()))
+        elif options.verbose:
+            emit(text.render(matrix, **look()))
+        else:
+            messages, lines = shortened(messages, look()["width"])
+            out = "" if options.out == DEFAULT_OUT else str(options.out)
+            hints = options.hints or brief.Hints(out=out)
+            emit(brief.render(matrix, **look(), hints=hints, lines_taken=lines))
         if "github" in self._formats:  # GitHub reads annotations from the log
             emit(self._formats["github"].render(matrix))
         options.say(f"Report: {options.out / self._formats['html'].FILENAME}")
-        for message in (*failures, *doubts):
+        for message in messages:
             say(message)
         return UntrustedError.exit_status if doubts else GATE_FAILED if failures else 0
 

@@ -1,5 +1,7 @@
 """A page of terminal text, which escapes and wraps whatever is written on it."""
 
+import math
+import re
 from collections.abc import Iterable, Sequence
 from typing import Literal
 
@@ -8,16 +10,19 @@ from rich.cells import cell_len, chop_cells
 from tabulate import tabulate
 
 from ..escaping import excerpt, log_safe, printable, printable_lines
-from ..phrases import count, elide_apart
+from ..phrases import count, elide_apart, some
 
 Style = Literal["plain", "bold", "dim", "red", "green", "yellow"]
 
 GAP = 2  # between the columns of a table
 NARROWEST = 20  # text is never squeezed into fewer columns
 
+_COLOR = re.compile(r"\x1b\[\d+m")
 _DIFF_STYLES: dict[str, Style] = {"-": "red", "+": "green", "@": "dim"}
 _WORD_STYLES: dict[str, Style] = {
     "killed": "green",
+    "caught": "green",
+    "x": "green",
     "can fail": "green",
     "crashed": "yellow",
     "timeout": "yellow",
@@ -35,11 +40,32 @@ class Page:
         self._lines: list[str] = []
 
     def text(self) -> str:
-        return log_safe("\n".join(self._lines).rstrip("\n") + "\n")
+        return log_safe("\n".join(self._lines).strip("\n") + "\n")
+
+    @property
+    def height(self) -> int:
+        """The lines that it takes on the terminal, which wraps those that are too long."""
+        plain = _COLOR.sub("", self.text())
+        return lines_needed(plain.removesuffix("\n"), self.width)
+
+    def empty_copy(self) -> "Page":
+        return Page(width=self.width, color=self._color)
+
+    def append(self, other: "Page") -> None:
+        for line in other._lines:
+            if line:
+                self._lines.append(line)
+            else:
+                self.gap()
 
     def gap(self) -> None:
-        if self._lines and self._lines[-1]:
+        if not self._lines or self._lines[-1]:
             self._lines.append("")
+
+    def open_section(self) -> None:
+        """Begin with a gap, unless something is written already."""
+        if not self._lines:
+            self.gap()
 
     def heading(self, title: str) -> None:
         self.gap()
@@ -57,6 +83,47 @@ class Page:
         if len(lines) > most:
             lines[most:] = [" " * hang + f"... (cut: {len(text):,} characters in all)"]
         self._lines += [" " * indent + self._paint(line, style) for line in lines]
+
+    def line(self, text: str, *, style: Style = "plain") -> None:
+        """Write one line, cut to the page's width."""
+        text = log_safe(excerpt(text.rstrip(), self.width + 1))
+        self._lines.append(self._paint(_cut(text, self.width), style))
+
+    def brief(self, text: str, *, indent: int, most: int) -> None:
+        """Write a paragraph in at most `most` lines, and end it with "..." if it is longer."""
+        room = max(self.width - indent, NARROWEST)
+        lines = _wrap(excerpt(text, room * (most + 1)), room, 2)
+        if len(lines) > most:
+            lines[most - 1 :] = [" ".join([lines[most - 1], *map(str.strip, lines[most:])])]
+        for line in lines:
+            self.line(" " * indent + line)
+
+    def listing(self, title: str, names: Sequence[str], *, most: int) -> None:
+        """Write a title and as many of the names as fit in `most` lines, and count the others."""
+        longest = max(self.width * most - cell_len(title) - 30, NARROWEST)
+        short = elide_apart(
+            [excerpt(name, 2000) for name in names[:100]], min(longest, self.width - 20)
+        )
+        short += names[100:]
+        shown = min(len(names), 100)
+        while shown > 1 and len(_wrap(f"{title} {some(short, shown)}", self.width, 4)) > most:
+            shown -= 1
+        for line in _wrap(f"{title} {some(short, shown)}", max(self.width, NARROWEST), 4)[
+            : most + 1
+        ]:
+            self.line(line)
+
+    def commands(self, title: str, commands: Sequence[tuple[str, str]]) -> None:
+        """Write commands that can be pasted, each with its purpose as a comment if that fits."""
+        self.say(title, style="bold")
+        fitting = [text for text, why in commands if cell_len(text + why) + 6 <= self.width]
+        longest = max(map(cell_len, fitting), default=0)
+        for text, purpose in commands:
+            start = f"  {text}" + " " * max(
+                min(longest, self.width - 6 - len(purpose)) - cell_len(text), 0
+            )
+            comment = self._paint(f"  # {purpose}", "dim")
+            self._lines.append(start + comment if purpose and text in fitting else f"  {text}")
 
     def block(self, text: str, *, indent: int, most: int) -> None:
         """Write text that has its own line breaks.
@@ -123,6 +190,15 @@ class Page:
 
 def column_width(cells: Iterable[str]) -> int:
     return max((cell_len(printable(cell)) for cell in cells), default=0)
+
+
+def lines_needed(text: str, width: int) -> int:
+    """How many lines the text takes on a terminal of this width."""
+    return sum(math.ceil(cell_len(line) / max(width, 1)) or 1 for line in text.split("\n"))
+
+
+def _cut(text: str, room: int) -> str:
+    return text if cell_len(text) <= room else chop_cells(text, max(room - 3, 2))[0] + "..."
 
 
 def _wrap(text: str, room: int, hang: int) -> list[str]:

@@ -3,14 +3,17 @@
 from collections.abc import Sequence
 
 from mutator.analysis.bitsets import members
+from mutator.analysis.covered import outside_smallest_set
 from mutator.analysis.ranking import Standing, guarded_and_only_run, ranked, standings
 from mutator.analysis.score import CAUGHT
 from mutator.analysis.suite import analyse_suite
 from mutator.errors import UsageError
-from mutator.matrix import CATCHES, Cell, Matrix, Mutant, Picture, Property
+from mutator.matrix import CATCHES, Cell, Matrix, Mutant, Odds, Picture, Property
 
 from .. import wording
+from ..suite_wording import DOMINATOR_MEANS, covered_sentence
 from ..summary import Overview
+from ..values import compact_arguments
 from .cells import cell_title, write_cell, write_challenge, write_reason
 from .matrices import EVERYTHING
 from .page import Page
@@ -28,17 +31,25 @@ def show_mutant(matrix: Matrix, mutant_id: str, *, width: int = 100, color: bool
     if index is None:
         raise UsageError(f"The matrix has no mutant {mutant_id!r}. `mutator list` names them.")
     mutant = matrix.mutants[index]
+    status = wording.status_word(view.grid, index)
     page.heading(mutant.id)
-    page.say(f"{wording.place(mutant)}, in {mutant.function}: {wording.STATUS[mutant.status]}")
-    if mutant.about:
-        page.block(mutant.about, indent=0, most=_MOST_LINES)
+    page.say(f"{wording.place(mutant)}, in {mutant.function}: {status}")
+    if about := wording.description(mutant):
+        page.block(about, indent=0, most=_MOST_LINES)
     page.gap()
     page.verbatim(mutant.diff, is_diff=True)
     undecided = [cell for cell in view.grid.cells[index].values() if cell.outcome not in CATCHES]
     _cells(page, view, [*view.grid.catches(index), *undecided])
     page.gap()
     passers = [view.names[matrix.properties[prop].id] for prop in view.grid.passers(index)]
-    _names(page, "Reached it and passed", passers)
+    title = (
+        "It ran at import, and these then passed"
+        if mutant.ran_at_import
+        else "Reached it and passed"
+    )
+    _names(page, title, passers)
+    for prop, odds in mutant.passed_odds.items():
+        _passed_odds(page, view.names[matrix.properties[prop].id], odds, matrix.properties[prop])
     if mutant.status in CAUGHT:
         _difficulty(page, view, mutant_id)
     else:
@@ -69,6 +80,10 @@ def show_property(
         (rank, each) for rank, each in enumerate(ranking, 1) if each.properties == (prop,)
     )
     page.say(f"{name} {wording.verdict_evidence(matrix, standing)}", style="bold")
+    for sentence in filter(
+        None, (wording.exhaustive_sentence(prop), wording.WEAK_MEANS * prop.weak)
+    ):
+        page.say(sentence)
     _challenge(page, view, prop)
     page.say(
         f"Time: {wording.duration(prop.seconds)} for {wording.count(prop.examples, 'example')}"
@@ -80,6 +95,11 @@ def show_property(
         _contribution(page, view, standing)
         _redundancy(page, view, property_id)
         _counterexamples(page, view, index, standing)
+        passes = [(m.id, m.passed_odds[index]) for m in matrix.mutants if index in m.passed_odds]
+        passes.sort(key=lambda each: -each[1].caught)
+        for mutant_id, odds in passes[:_MOST_COUNTEREXAMPLES]:
+            _passed_odds(page, mutant_id, odds, prop)
+        page.more(len(passes), _MOST_COUNTEREXAMPLES, "mutant", "see `passed_odds` in matrix.json")
     for caveat in wording.caveats(matrix):
         page.gap()
         page.say(caveat, style="yellow")
@@ -103,10 +123,16 @@ def show_retested(
     for index in indices[:_MOST_NAMES]:
         mutant = matrix.mutants[index]
         by = "".join(f" by {view.names[cell.property]}" for cell in view.grid.catches(index)[:1])
-        page.say(f"{mutant.id}: {wording.STATUS[mutant.status]}{by}")
+        is_kill = wording.status_word(view.grid, index) == "killed"
+        word = "killed" if is_kill else "caught" if by else wording.STATUS[mutant.status]
+        page.say(f"{mutant.id}: {word}{by}")
     page.more(len(indices), _MOST_NAMES, "mutant", EVERYTHING)
     page.say(f"Score: {wording.score_line(matrix)}", style="bold")
     return page.text()
+
+
+def _passed_odds(page: Page, name: str, odds: Odds, prop: Property) -> None:
+    page.say(f"{name}: {wording.passed_odds_sentence(odds, prop.examples)}", indent=2)
 
 
 def _challenge(page: Page, view: Overview, prop: Property) -> None:
@@ -134,9 +160,9 @@ def _cells(page: Page, view: Overview, cells: Sequence[Cell]) -> None:
         write_cell(page, view, cell, indent=2, most=_MOST_LINES)
         if cell.original is not None:
             steps = wording.count(cell.shrinks, "step")
-            page.say(f"Shrunk in {steps} from: {wording.arguments(cell.original)}", indent=2)
+            page.say(f"Shrunk in {steps} from: {compact_arguments(cell.original)}", indent=2)
         if cell.real_bug is not None:
-            bug = wording.arguments(cell.real_bug)
+            bug = compact_arguments(cell.real_bug)
             page.say(f"A real bug: it fails without any mutant on {bug}", indent=2, style="red")
         if cell.picture and cell.picture not in drawn and len(drawn) < _MOST_PICTURES:
             draw(page, cell.picture, view.matrix.drawings, indent=2, most=_MOST_LINES)
@@ -151,7 +177,7 @@ def _difficulty(page: Page, view: Overview, mutant_id: str) -> None:
         return
     _names(page, "No property tells it from", _others_of(mutant_id, suite.alike_mutants))
     if any(mutant_id in group for group in suite.dominators):
-        page.say("It is a dominator: no mutant is caught by only some of its catchers.")
+        page.say(f"It is a dominator. {DOMINATOR_MEANS}")
 
 
 def _explanation(page: Page, view: Overview, mutant: Mutant) -> None:
@@ -187,7 +213,7 @@ def _contribution(page: Page, view: Overview, standing: Standing) -> None:
     guarded, only_run = guarded_and_only_run(view.grid, standing)
     _names(page, "Guards", [view.function_names[function] for function in guarded])
     _names(page, "Only runs", [view.function_names[function] for function in only_run])
-    _names(page, "Unique kills", view.grid.mutant_ids(standing.unique))
+    _names(page, "Caught by it alone", view.grid.mutant_ids(standing.unique))
 
 
 def _redundancy(page: Page, view: Overview, property_id: str) -> None:
@@ -195,6 +221,9 @@ def _redundancy(page: Page, view: Overview, property_id: str) -> None:
     if suite is None:
         return
     page.say(f"In the smallest set: {'yes' if property_id in suite.smallest_set else 'no'}")
+    for covered in outside_smallest_set(view.grid, suite):
+        if covered.property == property_id and covered.by:
+            page.say(f"It {covered_sentence(covered, view.names, _MOST_NAMES)}")
     equal = _others_of(property_id, suite.equal_properties)
     relations = {
         "Equal to": equal,

@@ -1,5 +1,5 @@
 import pytest
-from mutator.reports import csv, markdown, text
+from mutator.reports import csv, latex, markdown, svg, text
 from mutator.reports.ci import github, junit, sarif, stryker
 from mutator.reports.text.show import show_mutant, show_property
 
@@ -14,7 +14,7 @@ def assert_harmless(report):
 
 
 @pytest.mark.parametrize("sample", SAMPLES)
-@pytest.mark.parametrize("module", [text, markdown, csv, junit, sarif, stryker])
+@pytest.mark.parametrize("module", [text, markdown, csv, junit, sarif, stryker, latex, svg])
 def test_a_report_can_be_printed_to_a_terminal_or_a_github_log(module, sample):
     assert_harmless(module.render(SAMPLES[sample]))
 

@@ -1,16 +1,18 @@
 import re
 
 import pytest
+from msgspec.structs import replace
 from mutator.reports.text import render
 from mutator.reports.text.listing import list_mutants
 from mutator.reports.text.show import show_mutant, show_property
 from rich.cells import cell_len
 
+from mutator.analysis.score import SURVIVING
 from mutator.errors import UsageError
-from mutator.matrix import Frame, Picture
+from mutator.matrix import Frame, Odds, Picture
 from mutator.mutation import Edit, Mutation, Position
 from tests.analysis.matrices import drawn, with_cells
-from tests.reports.samples import BROKEN, CHECKS, OFFERED_TEST, SAMPLES, TEN_TICKS, awkward
+from tests.reports.samples import BROKEN, CHECKS, OFFERED_TEST, SAMPLES, awkward
 
 EVERYTHING = SAMPLES["everything"]
 NAMED = {0: {"operator": "named"}}
@@ -37,9 +39,14 @@ def test_the_report_fits_its_width_and_ends_with_the_score(sample, width):
 @pytest.mark.parametrize(
     "fact",
     [
-        "test_checks killed test_calls . test_law . . (all together) killed survived",
-        f"actions = {TEN_TICKS} assert in_bounds(head)",
-        "test_checks 1/9 test_calls 0/9",
+        "test_checks killed test_calls . test_law . . (all together) caught survived",
+        "actions = [Tick()] * 10 assert in_bounds(head)",
+        "calc.py 3 5 function caught survived of those, not reached",
+        "add: test_checks 1/9",
+        "4 caught (2 killed, 1 crashed, 1 timed out), 5 survived",
+        "A dominator is one of the hardest mutants to catch",
+        "A weak property is one",
+        "that cover each: test_law catches nothing.",
         "test_checks can fail 2/10 0 1 2",
         "test_law never failed on the 9 mutants that it reached (100 examples, seed 0).",
         "discarded 50.0% of 200 inputs; 25.0% empty",
@@ -85,19 +92,52 @@ def test_six_long_mutant_names_share_one_table_with_long_property_names():
     )
 
 
-def test_a_large_report_is_cut_and_says_where():
-    report = render(SAMPLES["large"])
-    assert len(report.splitlines()) < 1000
-    for noun in ("named mutants", "functions", "rows", "survivors"):
-        assert re.search(rf"\.\.\. and \d+ more {noun}: ", report)
+def test_a_large_report_leaves_out_no_survivor_named_mutant_function_or_warning():
+    matrix = replace(SAMPLES["large"], warnings=tuple(f"warning-{n}" for n in range(100)))
+    listed = [m for m in matrix.mutants if m.named or m.status in SURVIVING]
+    functions = [mutant.function for mutant in matrix.mutants if not mutant.named]
+    assert {*(m.id for m in listed), *functions, *matrix.warnings} <= set(render(matrix).split())
+
+
+def test_a_heading_is_broken_only_between_words():
+    named = {0: {"operator": "named", "id": "__getitem__-misunderstands-slices"}}
+    assert "__getitem__- misunderstands- property slices" in flowed(
+        render(drawn({"p": "k"}, mutants=named))
+    )
+
+
+def test_code_that_ran_only_at_import_is_not_said_to_be_run_by_the_properties():
+    mutants = {0: {"function": "setup", "at_import": True, "run_by": (1,)}}
+    matrix = drawn({"p": "..", "q": ".."}, mutants=mutants)
+    assert "this code ran at import, and then 2 properties passed" in render(matrix)
+    assert "Only runs (1): add\n" in show_property(matrix, "p")
+    assert "Only runs (2): add, setup\n" in show_property(matrix, "q")
+
+
+def test_in_format_1_the_top_level_of_a_module_ran_at_import():
+    assert "ran at import" in render(drawn({"p": "."}, mutants={0: {"function": "<module>"}}))
+
+
+def test_the_odds_of_a_pass_and_an_exhaustive_property_are_shown():
+    odds = {0: Odds(1000, 3), 1: Odds(1000, 0)}
+    matrix = drawn(
+        {"p": ".", "q": ".", "r": "."},
+        mutants={0: {"operator": "named", "passed_odds": odds}},
+        properties={"r": {"exhaustive": True}},
+    )
+    assert "p . 0.3% q . 0% r . (all" in flowed(render(matrix))
+    assert "p: It passed by luck: 3 of 1,000 fresh examples" in show_mutant(matrix, "m0")
+    assert "m0: It passed, and 0 of 1,000 fresh examples caught it." in show_property(matrix, "q")
+    for report in (render(matrix), show_property(matrix, "r")):
+        assert "a pass is a proof for those inputs" in flowed(report)
 
 
 def test_a_long_counterexample_is_wrapped_and_a_huge_one_is_cut():
     def report(ticks):
-        actions = {"actions": ", ".join(["Tick()"] * ticks)}
+        actions = {"actions": ", ".join(["Tick()", "Turn()"] * (ticks // 2))}
         return render(with_cells(drawn({"p": "k"}, mutants=NAMED), counterexample=actions))
 
-    assert report(40).count("Tick()") == 40
+    assert report(40).count("Tick()") == 20
     assert "(cut: 800,008 characters in all)" in report(100_000)
 
 
@@ -124,7 +164,11 @@ def test_a_mutant_is_shown_with_diff_counterexamples_and_replay_command():
     shown = show_mutant(EVERYTHING, "no-walls", width=40, color=False)
     assert EVERYTHING.mutants[0].diff in shown
     assert f"  mutator replay no-walls {CHECKS}\n" in shown
-    for fact in (TEN_TICKS, "4 steps from: actions=[Up()]", "passed (2): test_calls, test_law"):
+    for fact in (
+        "[Tick()] * 10",
+        "4 steps from: actions=[Up()]",
+        "passed (2): test_calls, test_law",
+    ):
         assert fact in flowed(shown)
 
 
@@ -139,7 +183,7 @@ def test_a_property_is_shown_with_what_it_guards_and_only_runs():
         "Of 4 mutants reached: 1 killed, 1 crashed, 1 timed out",
         "Guards (1): guarded",
         "Only runs (1): add",
-        "Unique kills (2): m0, m2",
+        "Caught by it alone (2): m0, m2",
         "Implies, on these mutants (1): q",
     } <= set(shown)
 
