@@ -84,5 +84,5 @@ def test_names_come_out_of_latex_as_they_went_in(tmp_path):
     text = subprocess.check_output(["pdftotext", "-raw", "main.pdf", "-"], cwd=tmp_path, text=True)
     for name in NAMES[:-1]:
         # The typewriter font draws the two single quotes curly.
-        assert text.replace("\u2019", "'").replace("\u2018", "`").count(name) == 2, text
+        assert f"t[{name}]" in text.replace("\u2019", "'").replace("\u2018", "`")
     assert r"\u86c7" in text
