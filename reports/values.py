@@ -133,7 +133,10 @@ def _with_context(
         own, others = "".join(one[start:end]), "".join(other[other_start:other_end])
         before, after = context * (position > 0), context * (position < len(opcodes) - 1)
         if tag == "equal" and len("".join(one[start + before : max(end - after, 0)])) > 3:
-            own = others = "".join([*one[start : start + before], "...", *one[end - after : end]])
+            head, tail = "".join(one[start : start + before]), "".join(one[end - after : end])
+            # Cut between two items where that is possible, and not within one.
+            head = head[: head.rfind(", ") + 2] if ", " in head else head
+            own = others = f"{head}...{tail[max(tail.find(', '), 0) :]}"
         left, right = left + own, right + others
     return left, right
 

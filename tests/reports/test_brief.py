@@ -105,6 +105,7 @@ def test_with_no_room_at_all_every_kind_of_trouble_is_still_counted():
         "unnoticed: add(1, 1) returned 2; the mutant returned 0",
         "Never failed (1): test_law (weak)",
         "A weak property is",
+        "Most kills: test_checks 2",
         "only crashed or timed out (1): test_calls",
         "test_broken fails without any mutant, so it was left out. E assert 1 == 2",
         "test_checks fails without any mutant on actions=[]",

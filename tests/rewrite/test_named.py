@@ -5,6 +5,7 @@ import pytest
 from mutator.errors import UsageError
 from mutator.mutation import Position, apply_edits
 from mutator.rewrite.named import load_named
+from mutator.rewrite.operators.base import became
 
 RULES = '''\
 def advance(state, head):
@@ -166,6 +167,12 @@ def test_a_replaced_definition_belongs_to_the_function_around_it_if_any(load, co
 def test_without_about_a_mutant_describes_its_edit(load, replace, about):
     [bug] = load(HEAD + keys(find="f()", replace=replace), "f()\n")
     assert bug.about == about
+
+
+def test_long_code_is_described_where_it_differs_in_more_than_layout():
+    old = "state._replace(\n    dir='up',\n    snake=snake, apple=apple, status=OVER,\n)"
+    new = 'state._replace(dir="up", snake=snake, apple=apple, status=PAUSED)'
+    assert became(old, new) == "`...ple, status=OVER, )` became `...ple, status=PAUSED)`"
 
 
 def test_each_edit_is_matched_against_the_original_and_may_name_its_own_file(load, save):

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from itertools import takewhile
+from itertools import takewhile, zip_longest
 from typing import Any, NamedTuple
 
 import libcst as cst
@@ -11,7 +11,8 @@ from mutator.rewrite.cst.precedence import Binding, needed_at, wrapped
 from mutator.rewrite.cst.queries import excerpt
 from mutator.rewrite.cst.tree import Place
 
-_CONTEXT, _LONGEST_COMPARED = 12, 2000  # in characters
+_CONTEXT, _LONGEST_COMPARED = 12, 20_000  # in characters
+_NOT_LAYOUT = re.compile(r"""[^ '",]""")
 _LEADER = re.compile(r"[ \t]*(and|or|\|)?[ \t]*")
 _TRAILER = re.compile(r"[ \t]*(,)?[ \t]*(#.*)?\n")
 
@@ -48,12 +49,21 @@ def operator(
 
 
 def became(old: str, new: str) -> str:
-    """Long code is shown from shortly before the first difference."""
+    """Long code is shown from shortly before the first difference that is more than layout."""
     old, new = (" ".join(code[:_LONGEST_COMPARED].split()) for code in (old, new))
-    same = len(list(takewhile(bool, map(str.__eq__, old, new))))
-    if same > 2 * _CONTEXT and (excerpt(old), excerpt(new)) != (old, new):
-        old, new = (f"...{code[same - _CONTEXT :]}" for code in (old, new))
+    starts = _first_difference(old, new)
+    if min(starts) > 2 * _CONTEXT and any(excerpt(code).endswith("...") for code in (old, new)):
+        old, new = f"...{old[starts[0] - _CONTEXT :]}", f"...{new[starts[1] - _CONTEXT :]}"
     return f"`{excerpt(old)}` became `{excerpt(new)}`"
+
+
+def _first_difference(old: str, new: str) -> tuple[int, int]:
+    """Where it is in each text. Spaces, quotes and commas count only if nothing else differs."""
+    for one, other in zip_longest(_NOT_LAYOUT.finditer(old), _NOT_LAYOUT.finditer(new)):
+        if not (one and other and one[0] == other[0]):
+            return one.start() if one else len(old), other.start() if other else len(new)
+    same = len(list(takewhile(bool, map(str.__eq__, old, new))))
+    return same, same
 
 
 def dropped(code: str) -> str:

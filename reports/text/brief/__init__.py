@@ -42,7 +42,7 @@ def render(
 
     sections: list[Section] = [
         *(opening, named.matrix, named.table, survivors.places, survivors.by_line),
-        *(properties.idle, properties.challenges, *wrong, closing),
+        *(properties.lists, properties.challenges, *wrong, closing),
     ]
     listed = min(len(view.named), named.most_listed if only_named else 6)
     steps = [
@@ -54,12 +54,14 @@ def render(
             up_to(survivors.places, 5),
             up_to(named.matrix, 12 * only_named),
             up_to(properties.challenges, 8),
-            up_to(properties.idle, 2),
+            up_to(properties.lists, 2),
             up_to(closing, 4),
             *(up_to(section, 5) for section in wrong),
         ),
         *up_to(named.table, 2 * named.most_listed if only_named else listed),
-        *in_turn(up_to(survivors.by_line, 20, start=7), up_to(properties.idle, 4 - 2 * only_named)),
+        *in_turn(
+            up_to(survivors.by_line, 20, start=7), up_to(properties.lists, 4 - 2 * only_named)
+        ),
         *up_to(named.matrix, 30 * (only_named or listed == len(view.named))),
     ]
     lines = (_LINES_FOR_NAMED if only_named else _LINES) - lines_taken

@@ -86,6 +86,7 @@ class Named:
         catchers = _column(["caught by", *map(str.__add__, _short(who, longest), how)])
         room = max(page.width - cell_len(names[0] + catchers[0]), 8)
         title = "shrunk counterexample" if room > 20 else "fails on"
+        title = title if any(catches) else "the bug"
         page.line(names[0] + catchers[0] + title, style="bold")
         in_full = size - len(shown)
         for index, cell, name, catcher in zip(shown, catches, names[1:], catchers[1:], strict=True):

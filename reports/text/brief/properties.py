@@ -1,4 +1,4 @@
-"""The properties in brief: those that never failed, and the answers of challenges."""
+"""The properties in brief: the best, those that never failed, and the answers of challenges."""
 
 from mutator.analysis.ranking import without_parameters
 from mutator.matrix import Property
@@ -38,7 +38,19 @@ class Properties:
         )
         self.first: Property | None = next(worth_a_challenge, None)
 
-    def idle(self, page: Page, most: int) -> None:
+    def _best(self, page: Page, most: int) -> None:
+        """Those that kill the most. With only named mutants, the matrix has shown that."""
+        best = [row for row in self._view.ranking if row.verdict == "can_fail"]
+        if most and best and not self._only_named:
+            labels = [f"{self._view.label(row)} {row.killed.bit_count():,}" for row in best]
+            page.open_section()
+            page.listing("Most kills:", labels, most=most)
+
+    def lists(self, page: Page, most: int) -> None:
+        self._best(page, min(most, 1))
+        self._idle_lists(page, most)
+
+    def _idle_lists(self, page: Page, most: int) -> None:
         """Each list gets up to `most` lines."""
         view = self._view
         if self._only_named or not most:
