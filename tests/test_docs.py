@@ -2,6 +2,7 @@
 
 A `python` block that begins with `# name.py` is saved under that name; any other is run, under
 pytest if it has tests. In a `console` block, the lines under a command must be in its output.
+In the tutorial each must also begin a line of it, space for space, and in their order.
 """
 
 import re
@@ -35,7 +36,7 @@ def run_python(project, code, number):
     assert ran.returncode == 0, (code, ran.stdout, ran.stderr)
 
 
-def run_console(project, session):
+def run_console(project, session, *, is_exact):
     for step in session.split("$ ")[1:]:
         command, *expected = step.strip().split("\n")
         program, *arguments = shlex.split(command)
@@ -47,6 +48,9 @@ def run_console(project, session):
         assert ran.status in (0, 1), ran
         for line in expected:
             assert squeezed(line) in squeezed(ran.out + ran.err), (command, line, ran)
+        printed = iter(ran.out.splitlines())  # each search goes on where the last one ended
+        for line in expected * is_exact:
+            assert any(each.startswith(line) for each in printed), (command, line, ran)
 
 
 @pytest.mark.parametrize(
@@ -57,7 +61,7 @@ def test_the_examples_do_what_the_page_says(page, project):
         if language == "python":
             run_python(project, text, number)
         else:
-            run_console(project, text)
+            run_console(project, text, is_exact=page.name == "tutorial.md")
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
