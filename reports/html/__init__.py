@@ -1,4 +1,4 @@
-"""The HTML report: one interactive page that shows the matrix and needs no network."""
+"""The HTML report: one interactive page that needs no network."""
 
 import base64
 import hashlib
@@ -6,33 +6,41 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from mutator.analysis.index import Grid
+from mutator.analysis.covered import outside_smallest_set
+from mutator.analysis.index import Function
 from mutator.analysis.ranking import ranked, standings
 from mutator.analysis.score import score, survivors
 from mutator.analysis.suite import analyse_suite, unnoticed_bodies
+from mutator.analysis.tallies import files_by_survivors, functions_by_survivors
 from mutator.analysis.verdicts import is_whole
 from mutator.matrix import Matrix
 
-from .. import wording
+from .. import suite_wording, wording
 from ..escaping import printable, printable_lines
-from .data import page_data
+from ..summary import Overview
+from . import overview
+from .data import PageData
 from .text import fragment
 
 FILENAME = "report.html"
 
 _FOLDER = Path(__file__).parent
-_STYLES = ("theme", "page", "grid", "panel", "source", "print")
+_STYLES = ("theme", "page", "overview", "lists", "grid", "panel", "source", "print")
 # The scripts share one scope, so each must come after those that it uses while loading.
 _SCRIPTS = (
-    *("dom", "model", "route", "axes", "table", "grid"),
-    *("diff", "picture", "panel", "source", "main"),
+    *("dom", "filter", "model", "route", "quiz", "labels", "axes", "measure", "table", "grid"),
+    *("diff", "picture", "commands", "evidence", "panel", "survivors", "properties", "source"),
+    *("print", "switches", "focus", "main"),
 )
 
 
 def render(matrix: Matrix) -> str:
-    grid = Grid(matrix)
+    summary = Overview(matrix)
+    grid, names = summary.grid, summary.names
     unranked = standings(grid)
-    names = wording.short_names(prop.id for prop in matrix.properties)
+    suite = analyse_suite(grid)
+    files = files_by_survivors(matrix.mutants)
+    sources = overview.source_order(matrix, files)
     script = _joined("scripts", _SCRIPTS, "js")
     return (
         _environment()
@@ -41,13 +49,20 @@ def render(matrix: Matrix) -> str:
             matrix=matrix,
             grid=grid,
             names=names,
+            function_name=lambda of: summary.function_names[Function(of.file, of.function)],
+            rows={matrix.properties[prop].id: row for row, prop in enumerate(grid.usable)},
             whole=is_whole(matrix),
             score=score(matrix.mutants),
+            files=files,
+            sources=sources,
+            functions=functions_by_survivors(matrix.mutants),
             ranking=ranked(unranked),
-            suite=analyse_suite(grid),
+            real_bugs=summary.real_bugs(),
+            suite=suite,
+            covered=outside_smallest_set(grid, suite) if suite else [],
             unnoticed_bodies=unnoticed_bodies(matrix),
             survivors=survivors(matrix),
-            data=page_data(grid, unranked, names),
+            data=PageData(grid, unranked, names).build(sources),
             style=_joined("styles", _STYLES, "css"),
             script=script,
             script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
@@ -64,7 +79,14 @@ def _environment() -> Environment:
         lstrip_blocks=True,
         finalize=_printable,
     )
-    environment.globals.update(wording=wording, fragment=fragment, printable_lines=printable_lines)
+    environment.globals.update(
+        wording=wording,
+        suite_wording=suite_wording,
+        overview=overview,
+        fragment=fragment,
+        printable=printable,
+        printable_lines=printable_lines,
+    )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     return environment
 

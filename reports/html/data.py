@@ -1,144 +1,161 @@
 """Builds the JSON that the page's script reads: the matrix, with its text ready to display.
 
-Mutants refer to properties and functions by their index in those lists.
+Mutants refer to properties by their row, and to functions and cells by their index in those lists.
 """
 
 import base64
 from collections.abc import Mapping, Sequence
+from functools import cache
 
 from mutator.analysis.index import Function, Grid
 from mutator.analysis.ranking import Standing, guarded_and_only_run, ranked
 from mutator.analysis.score import SURVIVING
-from mutator.matrix import Arguments, Cell, Frame, Mutant
+from mutator.matrix import Explanation, Mutant
 
 from .. import wording
-from ..escaping import printable, printable_lines
-from .text import block, hunks, in_place, link_key
+from ..escaping import printable, printable_lines, shell_word
+from .evidence import (
+    CellTable,
+    Json,
+    cell_json,
+    challenge_json,
+    odds_json,
+    witness_json,
+    without_empty,
+)
+from .overview import page_status, why_of
+from .quiz import without_hints
+from .text import block, hunks, link_key, short_change
 
-Json = dict[str, object]
+_MOST_CLASSES = 1000  # of a property's examples
 
-_MOST_NAMES = 20  # in one list of functions or of classes
+_STATUS_WORDS = {**wording.STATUS, **wording.CAUGHT_HOW, "caught": wording.STATUS["killed"]}
+_CAUGHT_REASONS = {
+    "killed": "Killed: a property's check failed.",
+    "crashed": "Caught: it crashed, but no check failed.",
+    "timeout": "Caught: it timed out, but no check failed.",
+}
 
 
-def page_data(grid: Grid, standings: Sequence[Standing], names: Mapping[str, str]) -> Json:
-    matrix = grid.matrix
-    functions = wording.function_names(grid.functions)
-    function_index = {function: index for index, function in enumerate(functions)}
-    row_index = {prop: row for row, prop in enumerate(grid.usable)}
-    rank = {each.properties[0].id: place for place, each in enumerate(ranked(standings))}
-    lines = {file: source.split("\n") for file, source in matrix.sources.items()}
-    return {
-        "absent": wording.absent_cell(matrix),
-        "judgesProperties": not matrix.first_kill,
-        "statusWords": wording.STATUS,
-        "functions": [printable(name) for name in functions.values()],
-        "properties": [
-            _property(grid, index, names)
-            | ({} if matrix.first_kill else _judgement(grid, standing, functions))
-            | {"rank": rank[matrix.properties[index].id]}
-            for index, standing in zip(grid.usable, standings, strict=True)
-        ],
-        "mutants": [
-            _mutant(mutant, names)
-            | {
-                "function": function_index[Function(mutant.file, mutant.function)],
-                "inPlace": in_place(mutant, lines.get(mutant.file, [])),
-                "catchers": grid.catchers[index].bit_count(),
-                "cells": {
-                    row_index[prop]: _cell(cell, matrix.properties[prop].examples)
-                    for prop, cell in grid.cells[index].items()
-                },
+class PageData:
+    def __init__(self, grid: Grid, standings: Sequence[Standing], names: Mapping[str, str]) -> None:
+        self._grid, self._matrix = grid, grid.matrix
+        self._standings, self._names = standings, names
+        self._functions = wording.function_names(grid.functions)
+        self._function_index = {function: index for index, function in enumerate(self._functions)}
+        self._rows = {prop: row for row, prop in enumerate(grid.usable)}
+        self._lines = {file: source.split("\n") for file, source in self._matrix.sources.items()}
+        self._cells = CellTable()
+        self._without_hints = cache(without_hints)
+
+    def build(self, files: Sequence[str]) -> Json:
+        """`files` are the sources in the order to show them."""
+        matrix = self._matrix
+        rank = {each.properties[0].id: place for place, each in enumerate(ranked(self._standings))}
+        mutants = [self._mutant(index, mutant) for index, mutant in enumerate(matrix.mutants)]
+        return {
+            "firstView": "matrix" if all(each.named for each in matrix.mutants) else "overview",
+            "absent": wording.absent_cell(matrix),
+            "judgesProperties": not matrix.first_kill,
+            "statusWords": _STATUS_WORDS,
+            "weakMeans": wording.WEAK_MEANS.replace("`", ""),
+            "functions": [printable(name) for name in self._functions.values()],
+            "properties": [
+                self._property(index)
+                | ({} if matrix.first_kill else self._judgement(standing))
+                | {"rank": rank[matrix.properties[index].id]}
+                for index, standing in zip(self._grid.usable, self._standings, strict=True)
+            ],
+            "mutants": mutants,
+            "cells": self._cells.entries,
+            "sources": [
+                {"file": printable(file), "lines": printable_lines(matrix.sources[file])}
+                for file in files
+            ],
+            "drawings": [(key, block(drawing)) for key, drawing in matrix.drawings.items()],
+        }
+
+    def _property(self, index: int) -> Json:
+        prop = self._matrix.properties[index]
+        # One bit a mutant: passes are by far the most common cells.
+        passed = self._grid.passed[index].to_bytes(len(self._matrix.mutants) // 8 + 1, "little")
+        quiz_source = self._without_hints(prop.source)
+        return {
+            "key": link_key(prop.id),
+            "word": shell_word(prop.id),
+            "name": printable(self._names[prop.id]),
+            "id": printable(prop.id),
+            "place": printable(f"{prop.file}:{prop.line}") if prop.file else "",
+            "source": block(prop.source),
+            "quizSource": block(quiz_source) if quiz_source != prop.source else None,
+            "weak": prop.weak,
+            "passed": base64.b64encode(passed).decode(),
+        } | without_empty(
+            {
+                "exhaustive": wording.exhaustive_sentence(prop),
+                "challenge": prop.challenge and challenge_json(prop.challenge),
             }
-            for index, mutant in enumerate(matrix.mutants)
-        ],
-        "sources": [
-            {"file": printable(file), "lines": printable_lines(source)}
-            for file, source in matrix.sources.items()
-        ],
-        "drawings": [(key, block(drawing)) for key, drawing in matrix.drawings.items()],
-    }
+        )
 
+    def _judgement(self, standing: Standing) -> Json:
+        guarded, only_run = (
+            [self._function_index[function] for function in group]
+            for group in guarded_and_only_run(self._grid, standing)
+        )
+        return {
+            "verdict": wording.VERDICT[standing.verdict],
+            "evidence": wording.verdict_evidence(self._matrix, standing),
+            "kills": standing.killed.bit_count(),
+            "guards": guarded,
+            "onlyRuns": only_run,
+            "inputs": printable(wording.input_summary(standing, _MOST_CLASSES)) or None,
+            "time": wording.duration(standing.seconds),
+        }
 
-def _property(grid: Grid, index: int, names: Mapping[str, str]) -> Json:
-    prop = grid.matrix.properties[index]
-    # One bit a mutant: passes are by far the most common cells.
-    passed = grid.passed[index].to_bytes(len(grid.matrix.mutants) // 8 + 1, "little")
-    return {
-        "key": link_key(prop.id),
-        "name": printable(names[prop.id]),
-        "id": printable(prop.id),
-        "place": printable(f"{prop.file}:{prop.line}") if prop.file else "",
-        "source": block(prop.source),
-        "weak": prop.weak,
-        "passed": base64.b64encode(passed).decode(),
-    }
+    def _mutant(self, index: int, mutant: Mutant) -> Json:
+        grid, properties = self._grid, self._matrix.properties
+        status = page_status(grid, index)
+        reason = None if mutant.note else _CAUGHT_REASONS.get(status)
+        run_by = [self._rows[prop] for prop in mutant.run_by if prop in self._rows]
+        return {
+            "key": link_key(mutant.id),
+            "word": shell_word(mutant.id),
+            "name": printable(mutant.id),
+            "file": printable(mutant.file),
+            "line": mutant.line,
+            "function": self._function_index[Function(mutant.file, mutant.function)],
+            "named": mutant.named,
+            "operator": printable(mutant.operator),
+            "about": block(wording.description(mutant)),
+            "change": short_change(mutant, self._lines.get(mutant.file, [])),
+            "hunks": hunks(mutant.diff, mutant.file),
+            "status": status,
+            "survives": mutant.status in SURVIVING,
+            "reason": reason or block(wording.status_reason(mutant, self._names)),
+            "catchers": grid.catchers[index].bit_count(),
+            "cells": {
+                self._rows[prop]: self._cells.add(cell, properties[prop].examples)
+                for prop, cell in grid.cells[index].items()
+            },
+            **({"runBy": run_by} if mutant.ran_at_import else {}),
+            **without_empty(self._evidence(mutant)),
+        }
 
-
-def _judgement(grid: Grid, standing: Standing, functions: Mapping[Function, str]) -> Json:
-    guarded, only_run = (
-        wording.some([functions[function] for function in group], _MOST_NAMES)
-        for group in guarded_and_only_run(grid, standing)
-    )
-    challenge = standing.properties[0].challenge
-    facts = {
-        "Challenged": f"It {wording.challenge_sentence(challenge)}" if challenge else "",
-        "Guards": guarded,
-        "Only runs": only_run,
-        "Inputs": wording.input_summary(standing, _MOST_NAMES),
-        "Time": wording.duration(standing.seconds),
-    }
-    return {
-        "verdict": wording.VERDICT[standing.verdict],
-        "evidence": wording.verdict_evidence(grid.matrix, standing),
-        "kills": standing.killed.bit_count(),
-        "facts": [(label, printable(fact)) for label, fact in facts.items() if fact],
-    }
-
-
-def _mutant(mutant: Mutant, names: Mapping[str, str]) -> Json:
-    lucky_kill = mutant.explanation and mutant.explanation.kill
-    return {
-        "key": link_key(mutant.id),
-        "name": printable(mutant.id),
-        "file": printable(mutant.file),
-        "line": mutant.line,
-        "named": mutant.named,
-        "operator": printable(mutant.operator),
-        "about": block(mutant.about),
-        "hunks": hunks(mutant.diff),
-        "status": mutant.status,
-        "survives": mutant.status in SURVIVING,
-        "reason": block(wording.status_reason(mutant, names)),
-        "picture": _picture(lucky_kill) if lucky_kill else None,
-    }
-
-
-def _cell(cell: Cell, examples: int) -> Json:
-    details = {
-        "outcome": cell.outcome,
-        "counterexample": _arguments(cell.counterexample),
-        "original": _arguments(cell.original),
-        "realBug": _arguments(cell.real_bug),
-        "shrinks": cell.shrinks and wording.count(cell.shrinks, "step"),
-        "stoppedEarly": cell.stopped_early,
-        "failure": cell.failure and block(cell.failure),
-        "location": printable(cell.location),
-        "odds": cell.odds and wording.odds_sentence(cell.odds, examples),
-        "picture": _picture(cell),
-        "replay": wording.replay_command(cell.mutant, cell.property),
-    }
-    return {name: value for name, value in details.items() if value}
-
-
-def _arguments(arguments: Arguments | None) -> list[tuple[str, str]]:
-    return [(printable(name), block(value)) for name, value in (arguments or {}).items()]
-
-
-def _picture(cell: Cell) -> Json | None:
-    if cell.picture is None:
-        return None
-    return {"original": _frames(cell.picture.original), "mutant": _frames(cell.picture.mutant)}
-
-
-def _frames(frames: Sequence[Frame]) -> list[tuple[str, str]]:
-    return [(printable(frame.caption), frame.drawing) for frame in frames]
+    def _evidence(self, mutant: Mutant) -> Json:
+        properties = self._matrix.properties
+        explanation = mutant.explanation or Explanation()
+        kill, witness = explanation.kill, explanation.witness
+        killer = self._grid.property_index.get(kill.property) if kill else None
+        return {
+            "why": mutant.status in SURVIVING and why_of(mutant),
+            "kill": kill and cell_json(kill, 1 if killer is None else properties[killer].examples),
+            "witness": witness and witness_json(witness),
+            "caughtBy": [printable(name) for name in mutant.caught_by],
+            "passedOdds": {
+                self._rows[prop]: odds_json(
+                    odds, wording.passed_odds_sentence(odds, properties[prop].examples)
+                )
+                for prop, odds in mutant.passed_odds.items()
+                if prop in self._rows
+            },
+        }

@@ -1,14 +1,24 @@
 """Prepares users' text for the HTML report: blocks of lines, diffs and links."""
 
 import re
+from collections.abc import Sequence
+from typing import TypedDict
 from urllib.parse import urlencode
 
 from mutator.matrix import Mutant
 
-from ..escaping import printable_lines
+from ..escaping import clip, printable, printable_lines
+from ..values import where_they_differ
 
 _FILE_HEADER = re.compile(r"^(?:diff --git .*\n)?--- .*\n\+\+\+ (?:b/)?(.*)\n(?=@@)", re.MULTILINE)
 _HUNK_HEADER = re.compile(r"@@ -(\d+)")
+_CHANGE_ROOM = 14  # characters for the old code in a heading, and for the new
+
+
+class Hunk(TypedDict):
+    file: str
+    start: int  # the number of its first line in the original
+    lines: list[str]  # each led by "-", "+" or a space
 
 
 def block(text: str) -> str:
@@ -26,25 +36,31 @@ def fragment(**fields: str) -> str:
     return "#" + urlencode({name: link_key(value) for name, value in fields.items()})
 
 
-def hunks(diff: str) -> list[tuple[str, list[str]]]:
-    """For each hunk, where it starts and its lines, each led by "-", "+" or a space."""
-    found: list[tuple[str, list[str]]] = []
+def hunks(diff: str, file: str = "") -> list[Hunk]:
+    """The hunks of a diff. If it changes only one file, that is `file`, however git quotes it."""
+    found: list[Hunk] = []
     _, *files_and_bodies = _FILE_HEADER.split(diff)
-    for file, body in zip(files_and_bodies[::2], files_and_bodies[1::2], strict=True):
-        for line in printable_lines(body):
+    names, bodies = files_and_bodies[::2], files_and_bodies[1::2]
+    for name, body in zip([file] if file and len(names) == 1 else names, bodies, strict=True):
+        shown = printable(name.removesuffix("\t"))
+        for line in body.replace("\r\n", "\n").removesuffix("\n").split("\n"):
             if header := _HUNK_HEADER.match(line):
-                found.append((f"{block(file).strip()}:{header[1]}", []))
-            elif found and not line.startswith("\\"):
-                found[-1][1].append(line)
+                found.append(Hunk(file=shown, start=int(header[1]), lines=[]))
+            elif found and line.startswith(("-", "+", " ")):
+                found[-1]["lines"].append(line[0] + block(line[1:]))
     return found
 
 
-def in_place(mutant: Mutant, source_lines: list[str]) -> tuple[str, str, str] | None:
-    """The text before the change on its first line, the new text, and the rest of its last line."""
-    if not 1 <= mutant.line <= mutant.end_line <= len(source_lines):
-        return None
-    return (
-        block(source_lines[mutant.line - 1][: mutant.column]),
-        block(mutant.replacement),
-        block(source_lines[mutant.end_line - 1][mutant.end_column :]),
-    )
+def short_change(mutant: Mutant, source_lines: Sequence[str]) -> str:
+    """A mutant in a few characters, for a heading, such as "< → <=". Else its name or operator."""
+    if mutant.named or not 1 <= mutant.line <= mutant.end_line <= len(source_lines):
+        return printable(mutant.id if mutant.named else mutant.operator)
+    lines = list(source_lines[mutant.line - 1 : mutant.end_line])
+    lines[-1] = lines[-1][: mutant.end_column]
+    lines[0] = lines[0][mutant.column :]
+    old, new = (" ".join(code.split()) for code in (" ".join(lines), mutant.replacement))
+    if mutant.operator == "body":
+        return printable(f"body → {clip(new, _CHANGE_ROOM)}")
+    if not old or not new:
+        return printable(f"{'no' if old else 'add'} {clip(old or new, 2 * _CHANGE_ROOM)}")
+    return printable(" → ".join(where_they_differ(old, new, _CHANGE_ROOM)).replace("...", "…"))

@@ -2,16 +2,16 @@
 //
 // A row is a property. A column is { name, mutant }, or { name, mutants } for a function's total.
 
-const controls = byId("controls").elements;
-const collator = new Intl.Collator("en", { numeric: true });
+const controls = views.matrix.form.elements;
 
 const asGiven = (a, b) => a.index - b.index;
 const byName = (a, b) => collator.compare(a.name, b.name);
+const byPlace = (a, b) => collator.compare(a.file, b.file) || a.line - b.line;
 
 const MUTANT_ORDERS = {
   given: asGiven,
   name: byName,
-  line: (a, b) => collator.compare(a.file, b.file) || a.line - b.line,
+  line: byPlace,
   hardest: (a, b) =>
     b.survives - a.survives || isCaught(b) - isCaught(a) || a.catchers - b.catchers,
 };
@@ -24,45 +24,47 @@ const MUTANT_KINDS = {
   caught: isCaught,
 };
 
-/** Returns a function that tells whether a text holds every word typed into the input. */
-function matcher(input) {
-  const words = input.value.toLowerCase().split(/\s+/);
-  return (text) => words.every((word) => text.toLowerCase().includes(word));
-}
-
 function chooseAxes() {
-  const propertyMatches = matcher(controls.propertyText);
-  const mutantMatches = matcher(controls.mutantText);
+  if (route.quiz) resetChoices();
+  const propertyMatches = matcher(controls.properties.value);
+  const mutantMatches = matcher(controls.mutants.value);
   const chosen = mutants
     .filter(MUTANT_KINDS[controls.kind.value])
-    .filter((mutant) => mutantMatches(`${mutant.name} ${mutant.file} ${functionName(mutant)}`))
-    .sort(MUTANT_ORDERS[controls.mutantOrder.value]);
-  const kills = killsAmong(chosen);
-  const orders = { given: () => asGiven, name: () => byName, rank: () => byKills(kills, chosen) };
+    .filter((mutant) => mutantMatches(wordsOf(mutant)))
+    .sort(MUTANT_ORDERS[controls.columns.value]);
+  const [kills, catches] = [["killed"], CATCHES].map((outcomes) => tally(chosen, outcomes));
+  const reaches = (property) => chosen.some((mutant) => outcomeOf(property, mutant) !== "absent");
+  const kinds = { all: () => true, reaching: reaches, catching: ({ index }) => catches[index] };
+  const orders = { given: () => asGiven, name: () => byName, rank: () => byKills(kills, reaches) };
   const rows = properties
-    .filter((property) => propertyMatches(property.id))
-    .sort(orders[controls.propertyOrder.value]());
+    .filter((property) => propertyMatches(route.quiz ? property.name : property.id))
+    .filter(kinds[controls.having.value])
+    .sort(orders[controls.rows.value]());
   const grouping = controls.grouping.value;
-  const columns = columnsOf(chosen, grouping);
-  return { rows, kills, columns, grouping, mutantCount: chosen.length };
+  return { rows, kills, columns: columnsOf(chosen, grouping), grouping, chosen };
 }
 
-/** For each property, how many of these mutants it killed. */
-function killsAmong(chosen) {
-  const kills = properties.map(() => 0);
-  for (const { cells } of chosen) {
-    for (const property in cells) if (cells[property].outcome === "killed") kills[property]++;
+/** Undoes the sorting and the choice of rows and columns, which would give a quiz away. */
+function resetChoices() {
+  for (const select of views.matrix.form.querySelectorAll("select")) {
+    select.value = views.matrix.defaults.get(select.name);
   }
-  return kills;
 }
 
-/** Orders properties by their kills. Those that reach none of these mutants come last. */
-function byKills(kills, chosen) {
-  const reaches = properties.map((property) =>
-    chosen.some((mutant) => outcomeOf(property, mutant) !== "absent"),
-  );
+/** For each property, on how many of these mutants it has one of the outcomes. */
+function tally(chosen, outcomes) {
+  const counts = properties.map(() => 0);
+  for (const { cells } of chosen) {
+    for (const row in cells) if (outcomes.includes(data.cells[cells[row]].outcome)) counts[row]++;
+  }
+  return counts;
+}
+
+/** Orders properties by their kills. Those that reach none of the mutants come last. */
+function byKills(kills, reaches) {
+  const reaching = properties.map(reaches);
   return (a, b) =>
-    kills[b.index] - kills[a.index] || reaches[b.index] - reaches[a.index] || a.rank - b.rank;
+    kills[b.index] - kills[a.index] || reaching[b.index] - reaching[a.index] || a.rank - b.rank;
 }
 
 function columnsOf(chosen, grouping) {
@@ -73,17 +75,9 @@ function columnsOf(chosen, grouping) {
   return groups.map((group) => ({ name: functionName(group[0]), mutants: group }));
 }
 
-/** A column's heading. A generated mutant's id is too long, so it gets its line and operator. */
+/** A column's heading. A generated mutant's id says little, so it gets its line and its change. */
 function columnName(mutant, grouping) {
   if (mutant.named) return mutant.name;
-  const place = grouping === "none" ? `${functionName(mutant)}:${mutant.line}` : mutant.line;
-  return `${place} ${mutant.operator}`;
-}
-
-/** Disables the orders and filters that depend on results, which would give a quiz away. */
-function lockSpoilingOptions(locked) {
-  for (const option of byId("controls").querySelectorAll("option.spoiler")) {
-    option.disabled = locked;
-    if (locked && option.selected) option.parentElement.selectedIndex = 0;
-  }
+  const place = grouping === "none" ? `${functionName(mutant)}:${mutant.line}` : `${mutant.line}:`;
+  return `${place} ${mutant.change}`;
 }

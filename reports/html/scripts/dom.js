@@ -35,3 +35,25 @@ function groupBy(items, keyOf) {
   }
   return groups;
 }
+
+const counted = (number, noun, plural = `${noun}s`) =>
+  `${figure(number)} ${number === 1 ? noun : plural}`;
+
+const collator = new Intl.Collator("en", { numeric: true });
+const isShown = (node) => Boolean(node?.isConnected && node.getClientRects().length);
+const paragraph = (...content) => element("p", {}, content);
+
+/** A sentence in which text between backticks is code. */
+const withCode = (text) =>
+  text.split(/`([^`]+)`/).map((piece, at) => (at % 2 ? element("code", {}, piece) : piece));
+
+const folded = (summary, ...content) =>
+  element("details", {}, element("summary", {}, summary), content);
+
+/** A list whose long tail is folded away. */
+function foldedList(attributes, items, unfolded) {
+  const list = (some) => element("ul", attributes, some);
+  if (items.length <= unfolded + 1) return list(items);
+  const rest = items.slice(unfolded);
+  return [list(items.slice(0, unfolded)), folded(`${figure(rest.length)} more`, list(rest))];
+}

@@ -1,29 +1,42 @@
-// The matrix on screen and on paper. Only the cells near the view exist, however many there are.
+// The matrix on screen. Only the cells near the view exist, however many there are.
 
 const BLOCK = 4; // The window moves by this many rows or columns at a time.
-const PRINTED = { rem: 11, width: 700, mostCells: 30_000 };
 
 const ARROWS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
 
 const gridBox = byId("grid");
+const shortScreen = matchMedia("screen and (max-height: 30rem) and (orientation: landscape)");
 const cursor = { row: 0, column: 0 };
-let axes, sizes, builtWindow;
+let axes, layout, builtWindow;
 
-/** Lays the matrix out again, after the controls, the quiz mode or the window's size changed. */
+/** Lays the matrix out again, after the controls, the quiz or the window's size changed. */
 function layOutGrid() {
+  const before = axes;
   axes = chooseAxes();
-  const rem = parseFloat(getComputedStyle(document.documentElement).fontSize);
-  sizes = measure(axes, rem, gridBox.clientWidth);
-  cursor.row = clamp(cursor.row, -1, axes.rows.length - 1);
-  cursor.column = clamp(cursor.column, -1, axes.columns.length - 1);
-  gridBox.setAttribute("aria-rowcount", axes.rows.length + 1);
+  layout = fittingLayout();
+  if (before) keepCursorOn(before.rows[cursor.row], before.columns[cursor.column]?.mutant);
+  gridBox.setAttribute("aria-rowcount", axes.rows.length + 2);
   gridBox.setAttribute("aria-colcount", axes.columns.length + 1);
   byId("shown").textContent =
     `Showing ${figure(axes.rows.length)} of ${figure(properties.length)} properties and ` +
-    `${figure(axes.mutantCount)} of ${figure(mutants.length)} mutants.`;
-  fill(byId("legend"), legend());
+    `${figure(axes.chosen.length)} of ${figure(mutants.length)} mutants.`;
+  drawLegends();
   builtWindow = undefined;
   drawGrid();
+}
+
+/** A matrix that fits beside the details leaves their place to the guide. Others take it all. */
+function fittingLayout() {
+  const { section } = views.matrix;
+  const style = getComputedStyle(document.documentElement);
+  const scrollbar = gridBox.offsetWidth - gridBox.clientWidth;
+  const whole = section.clientWidth - parseFloat(getComputedStyle(gridBox).marginLeft) - scrollbar;
+  const side = section.clientWidth * parseFloat(style.getPropertyValue("--side"));
+  const box = { rem: parseFloat(style.fontSize), isShort: shortScreen.matches };
+  const beside = measure(axes, { ...box, width: whole - side });
+  const isBeside = side > 0 && (beside.fits || box.isShort);
+  section.classList.toggle("beside", isBeside);
+  return isBeside ? beside : measure(axes, { ...box, width: whole });
 }
 
 function drawGrid() {
@@ -32,15 +45,16 @@ function drawGrid() {
     gridBox.removeAttribute("aria-activedescendant");
     return;
   }
+  const { row, column } = layout.lengths;
   const shown = {
-    rows: inWindow(gridBox.scrollTop, gridBox.clientHeight, sizes.row, axes.rows),
-    columns: inWindow(gridBox.scrollLeft, gridBox.clientWidth, sizes.column, axes.columns),
+    rows: inWindow(gridBox.scrollTop, innerHeight, row, axes.rows),
+    columns: inWindow(gridBox.scrollLeft, innerWidth - layout.lengths.names, column, axes.columns),
   };
   if (JSON.stringify(shown) !== builtWindow) {
     builtWindow = JSON.stringify(shown);
-    gridBox.replaceChildren(buildTable(axes, sizes, shown, true));
+    gridBox.replaceChildren(buildTable(axes, layout, shown, true));
   }
-  markCursor();
+  markCells();
 }
 
 function inWindow(scrolled, extent, size, all) {
@@ -50,68 +64,100 @@ function inWindow(scrolled, extent, size, all) {
   return range(first, Math.min(first + length, all.length));
 }
 
-function legend() {
-  const entry = (sign, word, title) => element("li", { title }, sign, word);
-  if (axes.grouping === "totals") {
-    return element("li", {}, "A number is how many of a function's mutants the property killed.");
-  }
-  const outcomes = new Set(route.quiz ? ["hidden", "killed", "crashed", "timeout"] : ["killed"]);
-  const statuses = new Set();
-  for (const mutant of route.quiz ? [] : mutants) {
-    for (const cell of Object.values(mutant.cells)) outcomes.add(cell.outcome);
-    if (!isCaught(mutant)) statuses.add(mutant.status);
-  }
-  outcomes.add("passed").add("absent");
-  return [
-    Object.entries(OUTCOMES)
-      .filter(([outcome]) => outcomes.has(outcome))
-      .map(([outcome, { word, means }]) => entry(outcomeSign(outcome), word, means)),
-    [...statuses].map((status) => entry(statusSign(status), `mutant ${data.statusWords[status]}`)),
-  ];
+// The legends: a short one under the matrix, and one with meanings in the guide.
+
+const outcomesInRun = new Set(["killed", "passed", "absent", ...data.cells.map((c) => c.outcome)]);
+if (mutants.some((mutant) => mutant.runBy)) outcomesInRun.add("imported");
+if (mutants.some(({ passedOdds }) => Object.values(passedOdds ?? {}).some((odds) => odds.caught))) {
+  outcomesInRun.add("lucky");
 }
 
-// The cursor.
+function drawLegends() {
+  const inQuiz = ["killed", "crashed", "timeout", "passed", "absent", "hidden"];
+  const outcomes = Object.entries(OUTCOMES).filter(([outcome]) =>
+    route.quiz ? inQuiz.includes(outcome) : outcomesInRun.has(outcome),
+  );
+  const short = outcomes.map(([outcome, { word, means }]) =>
+    element("li", { title: means }, outcomeSign(outcome), word),
+  );
+  const long = outcomes.map(([outcome, { word, means }]) =>
+    element("li", {}, outcomeSign(outcome), element("b", {}, word), element("span", {}, means)),
+  );
+  const hasNoCount = (mutant) => !data.judgesProperties || !(mutant.catchers || mutant.survives);
+  const statuses = new Set(route.quiz ? [] : mutants.filter(hasNoCount).map((m) => m.status));
+  const statusEntry = (status) =>
+    element("li", {}, statusSign(status), `mutant ${data.statusWords[status]}`);
+  const totals =
+    axes.grouping === "totals" &&
+    element("li", {}, "A number is how many of a function's mutants the property killed.");
+  fill(byId("legend"), totals || [short, [...statuses].map(statusEntry)]);
+  fill(byId("meanings"), long);
+}
 
-function markCursor() {
-  const { row, column } = cursor;
+// The open cell, and the keyboard's cursor.
+
+/** Where the open cell, row or column is now. Undefined if nothing is open or a filter hides it. */
+function openPosition() {
+  const { property, mutant } = route;
+  const row = axes.rows.indexOf(property);
+  const column = mutant ? axes.columns.findIndex((each) => each.mutant === mutant) : NAMES;
+  if (!(property || mutant) || (property && row < 0) || (mutant && column < 0)) return undefined;
+  return { row: property ? row : HEADINGS, column };
+}
+
+function markCells() {
+  const open = openPosition();
   const marks = {
-    cursor: [cellId(row, column)],
-    "in-line": [cellId(row, -1), cellId(-1, column)],
+    cursor: [cellId(cursor.row, cursor.column)],
+    open: open ? [cellId(open.row, open.column)] : [],
+    "in-line": open ? [cellId(open.row, NAMES), cellId(HEADINGS, open.column)] : [],
   };
   for (const [mark, ids] of Object.entries(marks)) {
     for (const node of gridBox.querySelectorAll(`.${mark}`)) node.classList.remove(mark);
     for (const id of ids) byId(id)?.classList.add(mark);
   }
-  gridBox.setAttribute("aria-activedescendant", cellId(row, column));
+  gridBox.setAttribute("aria-activedescendant", marks.cursor[0]);
+}
+
+function placeCursor(row, column) {
+  cursor.row = clamp(row, HEADINGS, axes.rows.length - 1);
+  cursor.column = clamp(column, cursor.row < 0 ? 0 : NAMES, axes.columns.length - 1);
+}
+
+/** After a sort or a filter, the cursor stays with its property and its mutant. */
+function keepCursorOn(property, mutant) {
+  const row = property ? Math.max(axes.rows.indexOf(property), 0) : cursor.row;
+  const column = mutant ? axes.columns.findIndex((each) => each.mutant === mutant) : undefined;
+  placeCursor(row, column === undefined ? cursor.column : Math.max(column, 0));
 }
 
 function moveCursor(row, column) {
-  cursor.row = clamp(row, -1, axes.rows.length - 1);
-  cursor.column = clamp(column, cursor.row < 0 ? 0 : -1, axes.columns.length - 1);
-  const headHeight = gridBox.querySelector("thead")?.offsetHeight ?? 0;
+  placeCursor(row, column);
+  workspace.classList.remove("panel-on-left");
+  const { lengths } = layout;
+  const down = gridBox.clientHeight - (gridBox.querySelector("thead")?.offsetHeight ?? 0);
   const keepInView = (scrolled, index, size, room) =>
-    index < 0 ? scrolled : clamp(scrolled, (index + 1) * size - room, index * size);
+    index < 0 ? scrolled : Math.min(Math.max(scrolled, (index + 1) * size - room), index * size);
+  const across = gridBox.clientWidth - lengths.names;
   gridBox.scrollTo(
-    keepInView(gridBox.scrollLeft, cursor.column, sizes.column, gridBox.clientWidth - sizes.names),
-    keepInView(gridBox.scrollTop, cursor.row, sizes.row, gridBox.clientHeight - headHeight),
+    keepInView(gridBox.scrollLeft, cursor.column, lengths.column, across),
+    keepInView(gridBox.scrollTop, cursor.row, lengths.row, down),
   );
   drawGrid();
 }
 
-/** Put the cursor on what is open, unless a filter hides that. */
-function followRoute() {
-  const row = axes.rows.indexOf(route.property);
-  const column = axes.columns.findIndex(({ mutant }) => mutant && mutant === route.mutant);
-  const filteredOut = (route.property && row < 0) || (route.mutant && column < 0);
-  const found = !filteredOut && (row >= 0 || column >= 0);
-  gridBox.classList.toggle("has-selection", found);
-  if (found) moveCursor(row, column);
+/** Brings what is open into view. If it was opened in the matrix itself, nothing scrolls. */
+function followInGrid(openedBy) {
+  const open = openPosition();
+  if (!open) workspace.classList.remove("panel-on-left");
+  if (open && openedBy !== gridBox) moveCursor(open.row, open.column);
+  else drawGrid();
 }
 
 function onGridKey(event) {
   if (event.altKey) return;
   const { row, column } = cursor;
-  const page = Math.floor(gridBox.clientHeight / sizes.row / 2);
+  const page = Math.floor(gridBox.clientHeight / layout.lengths.row / 2);
   const far = event.ctrlKey || event.metaKey;
   const jumps = {
     PageUp: [Math.max(row - page, 0), column],
@@ -123,12 +169,47 @@ function onGridKey(event) {
   else if (event.key in jumps) moveCursor(...jumps[event.key]);
   else if (event.key === "Enter" || event.key === " ") {
     moveCursor(row, column);
-    gridBox.querySelector(".cursor a")?.click();
+    if (axes.rows.length && axes.columns.length) openAtCursor();
   } else return;
   event.preventDefault();
 }
 
-/** Gives a cell its link and tooltip, which is put off until it is pointed at or clicked. */
+function onGridClick(event) {
+  const [row, column] = positionOf(event.target);
+  if (row === undefined || isForNewTab(event)) return;
+  event.preventDefault();
+  placeCursor(row, column);
+  openAtCursor();
+}
+
+function openAtCursor() {
+  const { row, column } = cursor;
+  const { mutant, mutants: group } = axes.columns[column] ?? {};
+  if (group) return expandFunction(group);
+  const property = axes.rows[row];
+  if (route.quiz && mutant && row !== HEADINGS) {
+    if (property) reveal(property, mutant);
+    else revealedTotals.add(mutant);
+    layOutGrid();
+  }
+  // The details open on the left if they would cover the cell on the right.
+  const { left } = byId(cellId(row, column)).getBoundingClientRect();
+  const isCovered = left + layout.lengths.column > views.matrix.form.getBoundingClientRect().right;
+  if (panel.hidden) workspace.classList.toggle("panel-on-left", isCovered && column >= 0);
+  go(linkTo({ property, mutant }), gridBox);
+}
+
+/** A function's total has no details, so it expands into its mutants. */
+function expandFunction(group) {
+  controls.grouping.value = "function";
+  writeAddress();
+  layOutGrid();
+  const column = axes.columns.findIndex(({ mutant }) => mutant === group[0]);
+  gridBox.scrollLeft = column * layout.lengths.column;
+  moveCursor(cursor.row, column);
+}
+
+/** Gives a cell its link and tooltip, which is put off until it is pointed at. */
 function linkCell({ target }) {
   const [row, column] = positionOf(target);
   const [property, mutant] = [axes.rows[row], axes.columns[column]?.mutant];
@@ -138,33 +219,17 @@ function linkCell({ target }) {
   link.title = `${property.name}\n${mutant.name}\n${link.ariaLabel}`;
 }
 
-/** Handles a click. A function's total has no details, so it expands into its mutants. */
-function onGridClick(event) {
-  const [row, total] = positionOf(event.target);
-  const group = axes.columns[total]?.mutants;
-  if (!group) return linkCell(event);
-  controls.grouping.value = "function";
-  layOutGrid();
-  const column = axes.columns.findIndex(({ mutant }) => mutant === group[0]);
-  gridBox.scrollLeft = column * sizes.column;
-  moveCursor(row, column);
-}
+gridBox.addEventListener("scroll", drawGrid);
+gridBox.addEventListener("keydown", onGridKey);
+gridBox.addEventListener("pointerover", linkCell);
+gridBox.addEventListener("click", onGridClick);
+// The cells come and go as the grid scrolls, so it is the grid that holds the focus.
+gridBox.addEventListener("focusin", () => gridBox.focus({ preventScroll: true }));
 
-// Printing.
+byId("arrange").addEventListener("click", ({ currentTarget: button }) => {
+  const isOpen = button.ariaExpanded === "true";
+  button.ariaExpanded = String(!isOpen);
+  byId("arrangement").hidden = isOpen;
+});
 
-/** Lays the matrix out for printing, with the columns split over as many tables as they need. */
-function printGrid() {
-  const paper = measure(axes, PRINTED.rem, PRINTED.width);
-  const across = Math.floor((PRINTED.width - paper.names - paper.margin) / paper.column);
-  const rows = range(0, axes.rows.length);
-  const fitting = Math.max(across, Math.floor(PRINTED.mostCells / rows.length));
-  const columns = rows.length ? Math.min(axes.columns.length, fitting) : 0;
-  const tables = range(0, Math.ceil(columns / across)).map((table) => {
-    const shown = { rows, columns: range(table * across, Math.min((table + 1) * across, columns)) };
-    return buildTable(axes, paper, shown, false);
-  });
-  const cut =
-    `Only the first ${figure(columns)} of ${figure(axes.columns.length)} columns are printed. ` +
-    "Filter the matrix to print others.";
-  fill(byId("printed-grid"), columns < axes.columns.length && element("p", {}, cut), tables);
-}
+Object.assign(views.matrix, { draw: layOutGrid, follow: followInGrid });

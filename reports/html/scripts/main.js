@@ -1,67 +1,93 @@
 // Joins the parts to the page's events.
 
-const root = document.documentElement;
 const viewLinks = document.querySelectorAll("nav a");
+const drawnFor = new Map();
 
-function showRoute() {
-  const focusWasInPanel = panel.contains(document.activeElement);
+/** Shows what the address names. `openedBy` is the link or the grid that led there, if any did. */
+function showRoute(openedBy) {
+  const before = { wasOpen: !panel.hidden, hadFocus: route.view && document.activeElement, openedBy };
+  enlarged.close();
   readRoute();
+  const view = views[route.view];
+  if (view.section.contains(openedBy ?? null)) opener = openedBy;
+  keepingInPlace(opener, () => {
+    showFrame();
+    drawPanel();
+    drawView();
+    view.follow?.(openedBy);
+  });
+  const link = markOpenLinks(view);
+  if (link && !view.follow && !isShown(opener)) {
+    opener = link;
+    link.scrollIntoView({ block: "center" });
+  }
+  moveFocus(before);
+  writeAddress();
+}
+
+function showFrame() {
   byId("quiz").checked = route.quiz;
   root.classList.toggle("quiz", route.quiz);
-  lockSpoilingOptions(route.quiz);
   for (const link of viewLinks) {
     const { view } = link.dataset;
     link.href = linkTo({ view });
     link.setAttribute("aria-current", view === route.view ? "page" : "false");
-    byId(view).hidden = view !== route.view;
+    views[view].section.hidden = view !== route.view;
   }
-  drawPanel();
-  if (route.view === "matrix") {
-    layOutGrid();
-    followRoute();
-  }
-  if (route.view === "source") showMutantInSource();
-  if (focusWasInPanel) (panel.hidden ? gridBox : panel).focus();
 }
 
-function layOutIfShown() {
-  if (route.view === "matrix") layOutGrid();
+/** Builds the open view, unless it is built for these filters already. */
+function drawView() {
+  const view = views[route.view];
+  const size = view === views.matrix && [innerWidth, innerHeight, root.className];
+  const state = JSON.stringify([{ ...filters(), at: "" }, size]);
+  if (drawnFor.get(view) !== state) view.draw?.();
+  drawnFor.set(view, state);
 }
 
-function onPageKey(event) {
-  if (event.key === "Escape" && !panel.hidden) location.hash = linkTo();
+function applyFilters() {
+  const view = views[route.view];
+  drawView();
+  view.follow?.();
+  markOpenLinks(view);
+  writeAddress();
 }
 
-addEventListener("hashchange", showRoute);
-addEventListener("keydown", onPageKey);
-addEventListener("beforeprint", () => route.view === "matrix" && printGrid());
-addEventListener("afterprint", () => fill(byId("printed-grid")));
-addEventListener("resize", layOutIfShown);
+function adaptToSize() {
+  if (route.view === "matrix") applyFilters();
+  document.querySelector("main").inert = panelCoversView();
+}
 
-byId("controls").addEventListener("input", layOutGrid);
-byId("controls").addEventListener("submit", (event) => event.preventDefault());
-gridBox.addEventListener("scroll", drawGrid);
-gridBox.addEventListener("keydown", onGridKey);
-gridBox.addEventListener("pointerover", linkCell);
-gridBox.addEventListener("click", onGridClick);
-// The cells come and go as the grid scrolls, so it is the grid that holds the focus.
-gridBox.addEventListener("focusin", () => gridBox.focus({ preventScroll: true }));
-sourceFile.addEventListener("input", drawSource);
-sourceShown.addEventListener("input", drawSource);
+/** Shows the button that clears a view's filters, if any is set. */
+function showClearButton({ form }) {
+  form.querySelector(".clear").hidden = Object.keys(filters()).every((name) => name === "order");
+}
 
-byId("quiz").addEventListener("input", ({ target }) => {
-  location.hash = linkTo({ view: "matrix", quiz: target.checked });
-});
-byId("projector").addEventListener("input", ({ target }) => {
-  root.classList.toggle("projector", target.checked);
-  layOutIfShown();
-});
-byId("dark").addEventListener("input", ({ target }) => {
-  root.dataset.theme = target.checked ? "dark" : "light";
+const isForNewTab = (event) => event.ctrlKey || event.metaKey || event.shiftKey;
+
+function onClick(event) {
+  const link = event.target.closest("a[href^='#']");
+  if (!link || event.defaultPrevented || isForNewTab(event)) return;
+  event.preventDefault();
+  go(link.getAttribute("href"), link);
+}
+
+addEventListener("click", onClick);
+addEventListener("hashchange", () => showRoute());
+addEventListener("resize", adaptToSize);
+addEventListener("keydown", ({ key }) => {
+  if (key === "Escape" && !panel.hidden && !enlarged.open) go(linkTo());
 });
 
-byId("dark").checked = matchMedia("(prefers-color-scheme: dark)").matches;
-if (mutants.some((mutant) => !mutant.named)) controls.grouping.value = "function";
+for (const { form, defaults } of Object.values(views).filter((view) => view.form)) {
+  form.addEventListener("input", applyFilters);
+  form.addEventListener("submit", (event) => event.preventDefault());
+  form.querySelector(".clear")?.addEventListener("click", () => {
+    for (const [name, value] of defaults) form.elements[name].value = value;
+    form.querySelector("input").focus();
+    applyFilters();
+  });
+}
+
 root.classList.add("scripted");
-listSourceFiles();
 showRoute();

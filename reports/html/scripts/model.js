@@ -8,26 +8,41 @@ properties.forEach((property, index) => {
   property.index = index;
   property.passed = atob(property.passed);
 });
-mutants.forEach((mutant, index) => (mutant.index = index));
+mutants.forEach((mutant, index) => {
+  mutant.index = index;
+  mutant.runBy &&= new Set(mutant.runBy);
+});
 
-const propertyByKey = new Map(properties.map((property) => [property.key, property]));
+// A link names a property by its id or, in a quiz, by its short name.
+const propertyByKey = new Map(
+  ["name", "key"].flatMap((field) => properties.map((property) => [property[field], property])),
+);
 const mutantByKey = new Map(mutants.map((mutant) => [mutant.key, mutant]));
 
 // Each outcome has a sign of its own, so that colour is never the only difference.
 const OUTCOMES = {
-  killed: { sign: "✕", word: "killed", means: "The property's check failed." },
-  crashed: { sign: "!", word: "crashed", means: "It raised or died. No check was needed." },
-  timeout: { sign: "∞", word: "timed out", means: "It ran too long. No check was needed." },
-  starved: { sign: "∅", word: "starved", means: "The mutant made it discard its inputs." },
-  flaky: { sign: "~", word: "flaky", means: "It failed, and then did not fail again." },
-  skipped: { sign: "–", word: "skipped", means: "It was skipped on this mutant." },
-  passed: { sign: "•", word: "passed", means: "It ran the changed code, and did not mind." },
+  killed: { sign: "✕", word: "killed", means: "The property's check failed, so it caught the bug." },
+  crashed: { sign: "!", word: "crashed", means: "The code raised or died. No check was needed." },
+  timeout: { sign: "∞", word: "timed out", means: "The code ran too long. No check was needed." },
+  starved: { sign: "∅", word: "starved", means: "The mutant made the property discard its inputs." },
+  flaky: { sign: "~", word: "flaky", means: "The property failed, and then did not fail again." },
+  skipped: { sign: "–", word: "skipped", means: "The property was skipped on this mutant." },
+  lucky: { sign: "○", word: "passed by luck", means: "It passed, but other examples catch the bug." },
+  passed: { sign: "•", word: "passed", means: "The property ran the changed code and missed the bug." },
+  imported: {
+    sign: "·",
+    word: "ran at import",
+    means: "The changed code ran at import, not in this property, which then passed.",
+  },
   absent: { sign: "", word: data.absent, means: "No example was seen to run the changed code." },
-  hidden: { sign: "?", word: "hidden", means: "Open it to see." },
+  hidden: { sign: "?", word: "hidden", means: "Make your guess, then open the cell." },
 };
+const CATCHES = ["killed", "crashed", "timeout"];
 
 const STATUS_SIGNS = {
   killed: "✕",
+  crashed: "!",
+  caught: "✓",
   timeout: "∞",
   survived: "▲",
   not_reached: "△",
@@ -38,12 +53,22 @@ const STATUS_SIGNS = {
 };
 
 function outcomeOf(property, mutant) {
+  const { index } = property;
+  if (index in mutant.cells) return cellOf(property, mutant).outcome;
   const passed = property.passed.charCodeAt(mutant.index >> 3) & (1 << (mutant.index & 7));
-  return mutant.cells[property.index]?.outcome ?? (passed ? "passed" : "absent");
+  if (!passed) return "absent";
+  if (mutant.passedOdds?.[index]?.caught) return "lucky";
+  return mutant.runBy && !mutant.runBy.has(index) ? "imported" : "passed";
 }
 
-const isCaught = (mutant) => mutant.status === "killed" || mutant.status === "timeout";
+/** The evidence in a cell. One that passed has at most its odds. */
+const cellOf = ({ index }, mutant) =>
+  data.cells[mutant.cells[index]] ?? { odds: mutant.passedOdds?.[index] };
+
+const isCaught = (mutant) => CATCHES.includes(mutant.status) || mutant.status === "caught";
 const functionName = (mutant) => data.functions[mutant.function];
+const wordsOf = (mutant) =>
+  `${mutant.name} ${mutant.file} ${functionName(mutant)} ${mutant.operator}`;
 
 const outcomeSign = (outcome) =>
   element("span", { class: `sign ${outcome}`, "aria-hidden": "true" }, OUTCOMES[outcome].sign);

@@ -2,7 +2,11 @@
 
 const linesOf = (drawing) => drawing?.split("\n") ?? [];
 
-function pictureView({ original, mutant }) {
+const STEP_KEYS = { ArrowLeft: -1, ArrowRight: 1 };
+
+/** `firstStep` is given for an enlarged picture. Others start where the two sides part. */
+function pictureView(picture, firstStep) {
+  const { original, mutant } = picture;
   const steps = range(0, Math.max(original.length, mutant.length));
   if (!steps.length) return null;
   const drawingAt = (frames, step) => frames[step] && drawings.get(frames[step][1]);
@@ -18,12 +22,15 @@ function pictureView({ original, mutant }) {
       (original[step] ?? mutant[step])[0],
     ),
   );
+  const strip = element("div", { class: "strip", tabindex: -1 }, stepButtons);
   const arrow = (sign, label, by) =>
     element("button", { "aria-label": label, onclick: () => show(current + by) }, sign);
   const remark = element("p", { class: "remark", role: "status" });
-  const everyLine = [...original, ...mutant].flatMap(([, key]) => linesOf(drawings.get(key)));
-  const across = everyLine.reduce((widest, line) => Math.max(widest, line.length), 1);
-  const sides = element("div", { class: "sides", style: `--across: ${across}` });
+  const all = [...original, ...mutant].map(([, key]) => linesOf(drawings.get(key)));
+  const most = (numbers) => numbers.reduce((a, b) => Math.max(a, b), 1);
+  const across = most(all.flat().map((line) => line.length));
+  const down = most(all.map((lines) => lines.length));
+  const sides = element("div", { class: "sides", style: `--across: ${across}; --down: ${down}` });
 
   function show(step) {
     current = clamp(step, 0, steps.length - 1);
@@ -31,29 +38,64 @@ function pictureView({ original, mutant }) {
     fill(remark, `Step ${current} of ${steps.length - 1}. `, partingRemark(current, parting));
     const [left, right] = [drawingAt(original, current), drawingAt(mutant, current)];
     fill(sides, side("Original", left, right), side("Mutant", right, left));
+    requestAnimationFrame(() => {
+      scrollToMiddle(strip, stepButtons[current]);
+      for (const pre of sides.querySelectorAll("pre")) scrollToMiddle(pre, pre.querySelector("mark"));
+    });
   }
 
-  function onkeydown(event) {
-    const step = { ArrowLeft: current - 1, ArrowRight: current + 1, Home: 0, End: Infinity };
-    if (event.altKey || !(event.key in step)) return;
-    event.preventDefault();
-    show(step[event.key]);
-  }
-
-  show(Math.max(parting, 0));
+  show(firstStep ?? Math.max(parting, 0));
+  const enlarge =
+    firstStep === undefined &&
+    element("button", { onclick: () => showEnlarged(picture, current) }, "Enlarge");
   return element(
     "div",
-    { class: "picture", role: "group", "aria-label": "Step by step", onkeydown },
+    {
+      class: "picture",
+      role: "group",
+      "aria-label": "Step by step",
+      onstep: ({ detail }) => show(current + detail),
+    },
     element(
       "div",
       { class: "steps" },
       arrow("‹", "Previous step", -1),
       arrow("›", "Next step", 1),
-      stepButtons,
+      strip,
+      enlarge,
     ),
     sides,
     remark,
   );
+}
+
+/** Scrolls a box sideways, so that a part of it is in the middle. */
+function scrollToMiddle(box, part) {
+  if (!part) return;
+  const [outer, inner] = [box, part].map((node) => node.getBoundingClientRect());
+  box.scrollLeft += inner.left + inner.width / 2 - (outer.left + outer.width / 2);
+}
+
+/** The left and right arrows step through the picture in the part of the page that has the focus. */
+function onStepKey(event) {
+  const picture = event.currentTarget.querySelector(".picture");
+  if (!picture || event.altKey || !(event.key in STEP_KEYS)) return;
+  event.preventDefault();
+  picture.dispatchEvent(new CustomEvent("step", { detail: STEP_KEYS[event.key] }));
+}
+
+const enlarged = byId("enlarged");
+enlarged.addEventListener("keydown", onStepKey);
+
+function showEnlarged(picture, step) {
+  const onclick = () => enlarged.close();
+  fill(
+    enlarged,
+    element("button", { class: "close", "aria-label": "Close", onclick }, "×"),
+    element("h2", { class: "name" }, route.mutant.name),
+    pictureView(picture, step),
+  );
+  enlarged.showModal();
 }
 
 function partingRemark(step, parting) {

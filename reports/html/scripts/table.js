@@ -1,52 +1,40 @@
 // Builds the visible part of the matrix as a table. Blank space stands in for the rest.
-//
-// Row -1 holds the mutants' names, and column -1 the properties'.
+
+// The rows above the first property, and the column before the first mutant.
+const [HEADINGS, TOTALS, NAMES] = [-2, -1, -1];
 
 const cellId = (row, column) => `cell_${row}_${column}`;
 const positionOf = (node) => node?.closest("[id^=cell_]")?.id.split("_").slice(1).map(Number) ?? [];
 
-/** Works out the table's sizes in pixels. With few columns the cells are larger, to suit slides. */
-function measure({ rows, columns, grouping }, rem, width) {
-  const character = 0.49 * rem;
-  const longest = (items, most) =>
-    clamp(items.reduce((length, item) => Math.max(length, item.name.length), 0), 8, most);
-  const roomy = columns.length <= 12 || grouping === "totals";
-  const slant = longest(columns, 30) * character;
-  return {
-    row: Math.round(1.625 * rem),
-    column: Math.round((roomy ? 2.5 : 1.625) * rem),
-    names: Math.round(Math.min(Math.max(longest(rows, 48), 16) * character + 3.5 * rem, width / 2)),
-    slant,
-    labels: Math.round(0.72 * slant + 1.25 * rem),
-    margin: Math.round(Math.max(0.72 * slant, 9 * rem)),
-  };
-}
-
 /** Builds the rows and columns whose indices are in `shown`. `spaced` keeps room for the rest. */
-function buildTable(axes, sizes, shown, spaced) {
-  const around = (indices, all, size) =>
+function buildTable(axes, layout, shown, spaced) {
+  const { lengths } = layout;
+  const outside = (indices, all, size) =>
     spaced ? [indices[0] * size, (all.length - indices.at(-1) - 1) * size] : [0, 0];
-  const [above, below] = around(shown.rows, axes.rows, sizes.row);
-  const [before, after] = around(shown.columns, axes.columns, sizes.column);
+  const [above, below] = outside(shown.rows, axes.rows, lengths.row);
+  const [before, after] = outside(shown.columns, axes.columns, lengths.column);
   const widths = [
-    sizes.names,
+    lengths.names,
     before,
-    ...shown.columns.map(() => sizes.column),
-    after + sizes.margin,
+    ...shown.columns.map(() => lengths.column),
+    after + lengths.margin,
   ];
-  const lengths = Object.entries(sizes).map(([name, size]) => `--${name}: ${size}px;`);
-  const style = `width: ${widths.reduce((sum, width) => sum + width)}px; ${lengths.join(" ")}`;
+  const style = [
+    `width: ${widths.reduce((sum, width) => sum + width)}px`,
+    `--angle: ${-layout.angle}rad`,
+    ...Object.entries(lengths).map(([name, length]) => `--${name}: ${length}px`),
+  ].join("; ");
   const gap = (height) => element("tr", { style: `height: ${height}px`, "aria-hidden": "true" });
   return element(
     "table",
     { class: "matrix", role: "presentation", style },
     element("colgroup", {}, widths.map((width) => element("col", { style: `width: ${width}px` }))),
-    element("thead", {}, headRows(axes, shown.columns)),
+    element("thead", {}, headRows(axes, layout, shown.columns)),
     element(
       "tbody",
       {},
       gap(above),
-      shown.rows.map((row) => bodyRow(axes, row, shown.columns)),
+      shown.rows.map((row) => bodyRow(axes, layout, row, shown.columns)),
       gap(below),
     ),
   );
@@ -57,41 +45,63 @@ function tableRow(attributes, header, cells, ...margin) {
   return element("tr", attributes, header, blank(), cells, blank(margin));
 }
 
-function headRows(axes, shown) {
-  const columns = shown.map((index) => axes.columns[index]);
-  const corner = (...content) => element("th", { class: "corner" }, element("div", {}, content));
-  const aside = (name) => ({ class: name, "aria-hidden": "true" });
+function gridCell(row, column, content) {
+  const cell = document.createElement("td");
+  cell.id = cellId(row, column);
+  cell.role = "gridcell";
+  cell.ariaColIndex = column + 2;
+  cell.append(content);
+  return cell;
+}
+
+function headRows(axes, layout, shown) {
+  const corner = (...content) => element("th", { class: "corner" }, content);
+  const line = (name, ...content) => element("div", { class: name }, content);
   const totals = axes.grouping === "totals";
+  const total = ({ mutant, mutants: group }) => (mutant ? catcherCount(mutant) : caughtShare(group));
+  const asked = route.quiz ? "Does any catch it?" : data.judgesProperties ? "Caught by" : "Caught";
   return [
     tableRow(
       { class: "labels", role: "row", "aria-rowindex": 1 },
-      corner(),
-      columns.map((column, offset) => columnHeader(column, shown[offset])),
-    ),
-    axes.grouping === "function" && tableRow(aside("bands"), corner(), functionBands(columns)),
-    tableRow(
-      aside("statuses"),
       corner(
-        element("span", {}, route.quiz ? "Who catches what?" : "All together"),
-        data.judgesProperties && !route.quiz && element("span", { class: "tally" }, "kills"),
+        line("axis across", element("b", {}, totals ? "Functions" : "Mutants"), " →"),
+        line(
+          "axis down",
+          element("span", {}, element("b", {}, "Properties"), " ↓"),
+          data.judgesProperties && element("span", { class: "tally" }, "kills"),
+        ),
       ),
-      columns.map((column) => (totals ? caughtTotal(column.mutants) : statusCell(column.mutant))),
+      shown.map((column) => columnHeader(axes.columns[column], layout, column)),
+    ),
+    axes.grouping === "function" &&
+      tableRow(
+        { class: "bands", "aria-hidden": "true" },
+        corner(),
+        functionBands(shown.map((column) => axes.columns[column])),
+      ),
+    tableRow(
+      { class: "totals", role: "row", "aria-rowindex": 2 },
+      corner(line("axis", totals ? "Share caught" : asked)),
+      shown.map((column) => gridCell(TOTALS, column, total(axes.columns[column]))),
     ),
   ];
 }
 
-function columnHeader({ name, mutant }, column) {
-  const status = mutant && !route.quiz && data.statusWords[mutant.status];
-  const title = [mutant?.name ?? name, mutant?.about, status].filter(Boolean).join("\n");
+function columnHeader({ name, mutant }, layout, column) {
+  const title = [mutant?.name ?? name, mutant?.about].filter(Boolean).join("\n");
   return element(
     "th",
     {
-      id: cellId(-1, column),
+      id: cellId(HEADINGS, column),
       role: "columnheader",
       "aria-colindex": column + 2,
-      class: mutant?.survives && !route.quiz && "survivor",
+      class: mutant?.survives && isTotalRevealed(mutant) && "survivor",
     },
-    element("a", { href: mutant && linkTo({ mutant }), tabindex: -1, title }, name),
+    element(
+      "a",
+      { href: mutant && linkTo({ mutant }), tabindex: -1, title },
+      layout.columnLabels[column],
+    ),
   );
 }
 
@@ -102,47 +112,58 @@ function functionBands(columns) {
   );
 }
 
-const statusCell = (mutant) =>
-  element("td", {}, route.quiz ? outcomeSign("hidden") : statusSign(mutant.status));
+/** How many properties catch a mutant. If there is no such number, the sign of its status. */
+function catcherCount(mutant) {
+  if (!isTotalRevealed(mutant)) return OUTCOME_LINKS.hidden.cloneNode(true);
+  const { catchers, status } = mutant;
+  const isCounted = data.judgesProperties && (catchers > 0 || mutant.survives);
+  const words =
+    isCounted && catchers > 0
+      ? `caught by ${counted(catchers, "property", "properties")}`
+      : data.statusWords[status];
+  return element(
+    "a",
+    { class: `sign count status-${status}`, title: words, "aria-label": words },
+    isCounted ? briefFigure.format(catchers) : STATUS_SIGNS[status],
+  );
+}
 
-function caughtTotal(group) {
+const briefFigure = new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 0 });
+
+function caughtShare(group) {
   const caught = group.filter(isCaught).length;
   const scored = caught + group.filter((mutant) => mutant.survives).length;
   const text = scored ? `${Math.floor((100 * caught) / scored)}%` : "";
-  return element("td", { class: "share", title: `${caught} of ${scored} caught` }, text);
+  return element("a", { class: "sign count", title: `${caught} of ${scored} caught` }, text);
 }
 
-function bodyRow(axes, row, shown) {
+function bodyRow(axes, layout, row, shown) {
   const property = axes.rows[row];
-  const judged = data.judgesProperties && !route.quiz;
+  const kills = axes.kills[property.index];
+  const isKnown = !route.quiz || axes.chosen.every((mutant) => isRevealed(property, mutant));
+  const judged = data.judgesProperties && isKnown;
   const header = element(
     "th",
-    { id: cellId(row, -1), role: "rowheader", "aria-colindex": 1 },
+    { id: cellId(row, NAMES), role: "rowheader", "aria-colindex": 1 },
     element(
       "a",
-      { href: linkTo({ property }), tabindex: -1, title: property.id },
-      element("span", { class: "name" }, property.name),
-      judged && element("span", { class: "tally" }, String(axes.kills[property.index])),
+      { href: linkTo({ property }), tabindex: -1, title: route.quiz ? property.name : property.id },
+      element("span", { class: "name" }, layout.rowLabels[row]),
+      judged && element("span", { class: kills ? "tally some" : "tally" }, figure(kills)),
     ),
   );
   const cells = shown.map((column) => {
     const { mutant, mutants: group } = axes.columns[column];
-    const cell = document.createElement("td");
-    cell.id = cellId(row, column);
-    cell.role = "gridcell";
-    cell.ariaColIndex = column + 2;
-    if (mutant) cell.append(OUTCOME_LINKS[shownOutcome(property, mutant)].cloneNode(true));
-    else cell.append(functionTotal(property, group));
-    return cell;
+    const sign = mutant && OUTCOME_LINKS[shownOutcome(property, mutant)].cloneNode(true);
+    return gridCell(row, column, sign ?? functionTotal(property, group));
   });
-  // The verdict is at the far end of the row, so it waits until that end is in the window.
-  const verdict = judged && !property.kills && shown.at(-1) === axes.columns.length - 1;
+  const hasVerdict = judged && !route.quiz && !property.kills && layout.hasVerdicts;
   return tableRow(
-    { role: "row", "aria-rowindex": row + 2 },
+    { role: "row", "aria-rowindex": row + 3 },
     header,
     cells,
-    verdict && property.verdict,
-    verdict && property.weak && element("span", { class: "tag" }, "weak"),
+    hasVerdict && property.verdict,
+    hasVerdict && property.weak && element("span", { class: "tag", title: data.weakMeans }, "weak"),
   );
 }
 
