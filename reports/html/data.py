@@ -115,7 +115,6 @@ class PageData:
     def _mutant(self, index: int, mutant: Mutant) -> Json:
         grid, properties = self._grid, self._matrix.properties
         status = page_status(grid, index)
-        reason = None if mutant.note else _CAUGHT_REASONS.get(status)
         run_by = [self._rows[prop] for prop in mutant.run_by if prop in self._rows]
         return {
             "key": link_key(mutant.id),
@@ -131,7 +130,7 @@ class PageData:
             "hunks": hunks(mutant.diff, mutant.file),
             "status": status,
             "survives": mutant.status in SURVIVING,
-            "reason": reason or block(wording.status_reason(mutant, self._names)),
+            "reason": block(self._reason(mutant, status)),
             "catchers": grid.catchers[index].bit_count(),
             "cells": {
                 self._rows[prop]: self._cells.add(cell, properties[prop].examples)
@@ -140,6 +139,13 @@ class PageData:
             **({"runBy": run_by} if mutant.ran_at_import else {}),
             **without_empty(self._evidence(mutant)),
         }
+
+    def _reason(self, mutant: Mutant, status: str) -> str:
+        if status in _CAUGHT_REASONS and not mutant.note:
+            return _CAUGHT_REASONS[status]
+        reason = wording.status_reason(mutant, self._names)
+        is_untold = mutant.ran_at_import and status in SURVIVING and "at import" not in reason
+        return reason + " This code ran at import." * is_untold
 
     def _evidence(self, mutant: Mutant) -> Json:
         properties = self._matrix.properties

@@ -89,6 +89,7 @@ def _break(found: Break) -> Json:
         {
             "counterexample": _arguments(found.counterexample, _shortened),
             "failure": found.failure and block(found.failure),
+            "compared": _compared(found.failure),
             "toml": found.toml and block(found.toml),
         }
     )

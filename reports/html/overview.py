@@ -55,6 +55,12 @@ def reasons(survivors: Sequence[Mutant]) -> list[Part]:
     return [part for part in parts if part.size]
 
 
+def first_job(functions: Sequence[Tally]) -> Mutant | None:
+    """The survivor to start with: the easiest to act on, in the function that has the most."""
+    survivors = (mutant for tally in functions for mutant in tally.survivors)
+    return min(survivors, key=lambda mutant: list(_REASONS).index(why_of(mutant)), default=None)
+
+
 def score_parts(grid: Grid) -> list[Part]:
     """The mutants in the score: the caught by how they were caught, and then the survivors."""
     counts = Counter(page_status(grid, index) for index in range(len(grid.matrix.mutants)))

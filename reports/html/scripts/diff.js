@@ -27,6 +27,8 @@ function markLines(lines, others) {
     return lines.flatMap((line, at) => markLines([line], [others[at]]));
   }
   const [before, changed] = splitAtChange(lines.join("\n"), others.join("\n"));
+  // Marks all over several lines would show nothing that their colour does not.
+  if (changed.trim().split("\n").length > 2) return lines;
   let offset = 0;
   return lines.map((line) => {
     const indent = line.length - line.trimStart().length;
@@ -61,6 +63,9 @@ function runsOf({ start, lines }) {
   return runs;
 }
 
+const isChanged = (line) => /^[-+]/.test(line);
+const changedLines = ({ hunks }) => hunks.flatMap(({ lines }) => lines.filter(isChanged));
+
 const codeLine = (kind, number, sign, code) =>
   element(
     "div",
@@ -93,7 +98,6 @@ function diffView(mutant, context = 3) {
 
 /** The hunk cut down to its context, less the indentation that all its lines share. */
 function withoutIndent({ start, lines }, context) {
-  const isChanged = (text) => /^[-+]/.test(text);
   const from = Math.max(lines.findIndex(isChanged) - context, 0);
   const kept = lines.slice(from, lines.findLastIndex(isChanged) + 1 + context);
   const indent = kept.reduce((least, text) => {

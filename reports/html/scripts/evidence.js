@@ -26,6 +26,9 @@ function failureView({ failure, compared }) {
   return [comparison([["Left", compared[0]], ["Right", compared[1]]]), folded("In full", whole)];
 }
 
+/** What a named mutant's author says of it. A generated one's diff says all. */
+const aboutView = ({ named, about }) => named && about !== "" && paragraph(withCode(about));
+
 /** The reason for a mutant's status, whose first words are its name: "Unnoticed: ...". */
 function reasonView(mutant) {
   const [first, ...traceback] = mutant.reason.split("\n");
@@ -53,7 +56,7 @@ function challengeView({ sentence, indifferent, breaks }) {
       `A bug in ${found.function}`,
       diffView(found, 1),
       found.counterexample && argumentList(found.counterexample),
-      found.failure && element("pre", {}, found.failure),
+      found.failure && failureView(found),
       found.toml && folded("As a named mutant", copyable(found.toml, "Copy the named mutant")),
     );
     details.open = at === 0;

@@ -31,7 +31,7 @@ function fittingLayout() {
   const style = getComputedStyle(document.documentElement);
   const scrollbar = gridBox.offsetWidth - gridBox.clientWidth;
   const whole = section.clientWidth - parseFloat(getComputedStyle(gridBox).marginLeft) - scrollbar;
-  const side = section.clientWidth * parseFloat(style.getPropertyValue("--side"));
+  const side = Math.ceil(section.clientWidth * parseFloat(style.getPropertyValue("--side")));
   const box = { rem: parseFloat(style.fontSize), isShort: shortScreen.matches };
   const beside = measure(axes, { ...box, width: whole - side });
   const isBeside = side > 0 && (beside.fits || box.isShort);

@@ -48,7 +48,7 @@ function around(name, at, room) {
 /** A label on two lines of `room` characters, split between words if both halves then fit. */
 function onTwoLines(label, room) {
   if (label.length <= room) return label;
-  const isBreak = (at) => "[(".includes(label[at]) || "_-:/ ".includes(label[at - 1]);
+  const isBreak = (at) => "[(".includes(label[at]) || "_-:/. ".includes(label[at - 1]);
   const breaks = range(Math.max(label.length - room, 1), room + 1).filter(isBreak);
   const at = breaks.find((each) => label[each] === "[") ?? breaks.at(-1) ?? room;
   return `${label.slice(0, at)}\n${label.slice(at)}`;

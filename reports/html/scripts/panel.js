@@ -1,6 +1,7 @@
 // The details beside the view: of a cell, a mutant or a property.
 
 const UNFOLDED_CELLS = 12;
+const SHORT_CHANGE = 120; // characters
 
 const panel = byId("panel");
 const workspace = byId("workspace");
@@ -32,7 +33,9 @@ function cellDetails(property, mutant) {
   const cell = cellOf(property, mutant);
   const { word, means } = OUTCOMES[outcome];
   const isProof = outcome === "passed" && property.exhaustive;
-  const said = element("span", {}, element("b", {}, word), " ", means);
+  const said = element("span", {}, element("b", {}, `${word}.`), " ", means);
+  // A long change goes under the picture, which it would push out of sight.
+  const changeIsBelow = cell.picture && changedLines(mutant).join("").length > SHORT_CHANGE;
   return [
     heading,
     element(
@@ -44,11 +47,12 @@ function cellDetails(property, mutant) {
         element("p", { class: "reason" }, outcomeSign(outcome), said),
         isProof && paragraph(property.exhaustive),
         realBugPart(cell),
-        changePart(mutant, cell.picture ? 0 : 3),
+        changeIsBelow ? paragraph(withCode(mutant.about)) : changePart(mutant, cell.picture ? 0 : 3),
         counterexamplePart(cell),
       ),
       cell.picture && pictureView(cell.picture),
     ),
+    changeIsBelow && changePart({ ...mutant, about: "" }),
     cell.failure &&
       part(
         [outcome === "killed" ? "The failed check" : "What happened", placeNote(cell.location)],
@@ -162,7 +166,7 @@ function changePart(mutant, context) {
   const place = element("a", { href }, `${functionName(mutant)}, ${mutant.file}:${mutant.line}`);
   return part(
     ["The change", note(place)],
-    mutant.named && mutant.about && paragraph(withCode(mutant.about)),
+    aboutView(mutant),
     diffView(mutant, context),
   );
 }

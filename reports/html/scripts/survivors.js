@@ -17,12 +17,11 @@ const WORK_KINDS = {
 function chosenWork() {
   const { file, function: name, why, text } = workFilters;
   const matches = matcher(text.value);
-  const changedCode = ({ hunks }) => hunks.flatMap(({ lines }) => lines.filter((line) => /^[-+]/.test(line)));
   return mutants
     .filter(WORK_KINDS[why.value] ?? ((mutant) => mutant.survives && mutant.why === why.value))
     .filter((mutant) => !file.value || mutant.file === file.value)
     .filter((mutant) => !name.value || functionName(mutant) === name.value)
-    .filter((mutant) => !text.value || matches(`${wordsOf(mutant)} ${changedCode(mutant).join(" ")}`))
+    .filter((mutant) => !text.value || matches(`${wordsOf(mutant)} ${changedLines(mutant).join(" ")}`))
     .sort(byPlace);
 }
 
@@ -65,7 +64,7 @@ function card(mutant) {
       element("a", { class: "name", href: linkTo({ mutant }), "data-mutant": mutant.index }, mutant.name),
       element("a", { class: "place", href: sourceLink(mutant) }, `${mutant.file}:${mutant.line}`),
     ),
-    element("div", {}, mutant.named && mutant.about && paragraph(withCode(mutant.about)), diffView(mutant)),
+    element("div", {}, aboutView(mutant), diffView(mutant)),
     element("div", {}, explanationView(mutant), mutant.survives && survivorCommands(mutant)),
   );
 }
@@ -97,6 +96,10 @@ new IntersectionObserver(([{ isIntersecting }]) => isIntersecting && buildCards(
   root: views.survivors.section,
   rootMargin: "100%",
 }).observe(moreCards);
+
+// The overview shows one survivor to start with.
+const firstJob = byId("first-job");
+if (firstJob) views.overview.draw = () => fill(firstJob, card(mutants[firstJob.dataset.index]));
 
 Object.assign(views.survivors, {
   draw: drawWork,
