@@ -20,8 +20,8 @@ from .evidence import (
     cell_json,
     challenge_json,
     odds_json,
-    witness_json,
     without_empty,
+    witness_json,
 )
 from .overview import page_status, why_of
 from .quiz import without_hints
@@ -29,7 +29,7 @@ from .text import block, hunks, link_key, short_change
 
 _MOST_CLASSES = 1000  # of a property's examples
 
-_STATUS_WORDS = {**wording.STATUS, **wording.CAUGHT_HOW, "caught": wording.STATUS["killed"]}
+_STATUS_WORDS = dict([*wording.STATUS.items(), *wording.CAUGHT_HOW.items(), ("caught", "caught")])
 _CAUGHT_REASONS = {
     "killed": "Killed: a property's check failed.",
     "crashed": "Caught: it crashed, but no check failed.",

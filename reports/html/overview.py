@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from mutator.analysis.index import Grid
-from mutator.analysis.score import CAUGHT, SURVIVING
+from mutator.analysis.score import CAUGHT
 from mutator.analysis.tallies import Tally
 from mutator.matrix import Matrix, Mutant
 
@@ -69,7 +69,8 @@ def score_parts(grid: Grid) -> list[Part]:
         "crashed": "only crashed",
         "timeout": "timed out",
         "caught": "caught by a test with no row",
-        **{status: wording.STATUS[status] for status in SURVIVING},
+        "survived": wording.STATUS["survived"],
+        "not_reached": wording.STATUS["not_reached"],
     }
     return [Part(key, name, counts[key]) for key, name in names.items() if counts[key]]
 

@@ -3,8 +3,8 @@
 /** A `mutator` command on these mutants and properties. */
 function command(name, subjects, options = []) {
   const words = subjects.map(({ word }) => word);
-  const hasDash = subjects.some(({ key }) => key.startsWith("-"));
-  return ["mutator", name, ...(hasDash ? [...options, "--", ...words] : [...words, ...options])].join(" ");
+  const endOfOptions = subjects.some(({ key }) => key.startsWith("-")) ? ["--"] : [];
+  return ["mutator", name, ...options, ...endOfOptions, ...words].join(" ");
 }
 
 /** What a maintainer can do about a survivor. */
@@ -40,7 +40,11 @@ function copyButton(source, label) {
     button.textContent = isCopied ? "Copied" : "Selected";
     setTimeout(() => (button.textContent = "Copy"), 2000);
   }
-  return element("button", { class: "copy", "aria-label": label, "aria-live": "polite", onclick }, "Copy");
+  return element(
+    "button",
+    { class: "copy", "aria-label": label, "aria-live": "polite", onclick },
+    "Copy",
+  );
 }
 
 /** Code that is meant to be pasted into a file. */

@@ -104,5 +104,8 @@ function withoutIndent({ start, lines }, context) {
     const at = text.slice(1).search(/\S/);
     return at < 0 ? least : Math.min(least, at);
   }, Infinity);
-  return { start: start + from, lines: kept.map((text) => text.slice(0, 1) + text.slice(1 + indent)) };
+  return {
+    start: start + from,
+    lines: kept.map((text) => text.slice(0, 1) + text.slice(1 + indent)),
+  };
 }

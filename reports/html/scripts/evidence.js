@@ -1,18 +1,30 @@
 // The evidence that several views show: values, witnesses and the results of challenges.
 
 const argumentList = (values) =>
-  element("pre", { class: "arguments" }, values.map(([name, value]) => `${name} = ${value}`).join("\n"));
+  element(
+    "pre",
+    { class: "arguments" },
+    values.map(([name, value]) => `${name} = ${value}`).join("\n"),
+  );
 
 /** Labelled values. The last two are compared, and where they differ is marked. */
 function comparison(rows) {
   const [one, other] = rows.slice(-2).map(([, value]) => value);
-  const shown = [...rows.slice(0, -2).map(([, value]) => value), markChange(one, other), markChange(other, one)];
-  const row = ([label], at) => [element("dt", {}, label), element("dd", {}, element("code", {}, shown[at]))];
+  const shown = [
+    ...rows.slice(0, -2).map(([, value]) => value),
+    markChange(one, other),
+    markChange(other, one),
+  ];
+  const row = ([label], at) => [
+    element("dt", {}, label),
+    element("dd", {}, element("code", {}, shown[at])),
+  ];
   return element("dl", { class: "comparison" }, rows.map(row));
 }
 
 function witnessView({ short, whole, test }) {
-  const labelled = (values) => comparison(["Call", "Original", "Mutant"].map((label, at) => [label, values[at]]));
+  const labelled = (values) =>
+    comparison(["Call", "Original", "Mutant"].map((label, at) => [label, values[at]]));
   return [
     labelled(short),
     whole && folded("These values in full", labelled(whole)),
@@ -23,7 +35,13 @@ function witnessView({ short, whole, test }) {
 function failureView({ failure, compared }) {
   const whole = element("pre", {}, failure);
   if (!compared) return whole;
-  return [comparison([["Left", compared[0]], ["Right", compared[1]]]), folded("In full", whole)];
+  return [
+    comparison([
+      ["Left", compared[0]],
+      ["Right", compared[1]],
+    ]),
+    folded("In full", whole),
+  ];
 }
 
 /** What a named mutant's author says of it. A generated one's diff says all. */
@@ -34,7 +52,12 @@ function reasonView(mutant) {
   const [first, ...traceback] = mutant.reason.split("\n");
   const [, name, rest] = first.match(/^([^:.]{1,20}[:.])?(.*)$/s);
   return [
-    element("p", { class: "reason" }, statusSign(mutant.status), element("span", {}, name && element("b", {}, name), withCode(rest))),
+    element(
+      "p",
+      { class: "reason" },
+      statusSign(mutant.status),
+      element("span", {}, name && element("b", {}, name), withCode(rest)),
+    ),
     traceback.length > 0 && folded(traceback.at(-1), element("pre", {}, traceback.join("\n"))),
   ];
 }
@@ -65,9 +88,16 @@ function challengeView({ sentence, indifferent, breaks }) {
   return [
     paragraph(withCode(`It ${sentence}`)),
     breaks.map(breakView),
-    indifferent.length > 0 && [paragraph("Its check held whatever was done to:"), nameList(indifferent)],
+    indifferent.length > 0 && [
+      paragraph("Its check held whatever was done to:"),
+      nameList(indifferent),
+    ],
   ];
 }
 
 const nameList = (names) =>
-  foldedList({ class: "names" }, names.map((name) => element("li", { class: "name" }, name)), 12);
+  foldedList(
+    { class: "names" },
+    names.map((name) => element("li", { class: "name" }, name)),
+    12,
+  );

@@ -5,7 +5,11 @@ const drawnFor = new Map();
 
 /** Shows what the address names. `openedBy` is the link or the grid that led there, if any did. */
 function showRoute(openedBy) {
-  const before = { wasOpen: !panel.hidden, hadFocus: route.view && document.activeElement, openedBy };
+  const before = {
+    wasOpen: !panel.hidden,
+    hadFocus: route.view && document.activeElement,
+    openedBy,
+  };
   enlarged.close();
   readRoute();
   const view = views[route.view];

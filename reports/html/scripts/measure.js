@@ -9,7 +9,11 @@ function characterWidth(fontSize) {
 }
 
 const longest = (items, most) =>
-  clamp(items.reduce((length, item) => Math.max(length, item.name.length), 0), 8, most);
+  clamp(
+    items.reduce((length, item) => Math.max(length, item.name.length), 0),
+    8,
+    most,
+  );
 
 /**
  * Lays the matrix out for a box `width` across: tightly, if that keeps the names whole. Nothing
@@ -18,7 +22,13 @@ const longest = (items, most) =>
 function measure(axes, box) {
   const isNarrow = box.width < 28 * box.rem;
   const few = axes.columns.length <= 12 || axes.grouping === "totals";
-  const roomy = { font: 0.8125, cell: 1.625, tally: 3, degrees: few ? 40 : 50, heading: few ? 26 : 22 };
+  const roomy = {
+    font: 0.8125,
+    cell: 1.625,
+    tally: 3,
+    degrees: few ? 40 : 50,
+    heading: few ? 26 : 22,
+  };
   const tight = { font: 0.75, cell: 1.5, tally: 2.25, degrees: 50, heading: 22 };
   const small = { ...tight, tally: 2, heading: few ? 22 : 16 };
   const styles = box.isShort
@@ -40,7 +50,12 @@ function layoutIn(style, { rows, columns, grouping }, { rem, width, isNarrow, fe
   // How far the slanted headings reach past the last column. On paper, any column may be the last.
   const reach = ({ name }, at) =>
     Math.min(name.length, headingLength) * character * Math.cos(angle) - (few ? at : 0) * least;
-  const overhang = columns.toReversed().map(reach).reduce((a, b) => Math.max(a, b), rem) - rem / 2;
+  const overhang =
+    columns
+      .toReversed()
+      .map(reach)
+      .reduce((a, b) => Math.max(a, b), rem) -
+    rem / 2;
 
   const tally = style.tally * rem;
   const wanted = Math.max(longest(rows, 48), 20) * character + tally;

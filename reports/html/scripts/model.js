@@ -21,14 +21,30 @@ const mutantByKey = new Map(mutants.map((mutant) => [mutant.key, mutant]));
 
 // Each outcome has a sign of its own, so that colour is never the only difference.
 const OUTCOMES = {
-  killed: { sign: "✕", word: "killed", means: "The property's check failed, so it caught the bug." },
+  killed: {
+    sign: "✕",
+    word: "killed",
+    means: "The property's check failed, so it caught the bug.",
+  },
   crashed: { sign: "!", word: "crashed", means: "The code raised or died. No check was needed." },
   timeout: { sign: "∞", word: "timed out", means: "The code ran too long. No check was needed." },
-  starved: { sign: "∅", word: "starved", means: "The mutant made the property discard its inputs." },
+  starved: {
+    sign: "∅",
+    word: "starved",
+    means: "The mutant made the property discard its inputs.",
+  },
   flaky: { sign: "~", word: "flaky", means: "The property failed, and then did not fail again." },
   skipped: { sign: "–", word: "skipped", means: "The property was skipped on this mutant." },
-  lucky: { sign: "○", word: "passed by luck", means: "It passed, but other examples catch the bug." },
-  passed: { sign: "•", word: "passed", means: "The property ran the changed code and missed the bug." },
+  lucky: {
+    sign: "○",
+    word: "passed by luck",
+    means: "It passed, but other examples catch the bug.",
+  },
+  passed: {
+    sign: "•",
+    word: "passed",
+    means: "The property ran the changed code and missed the bug.",
+  },
   imported: {
     sign: "·",
     word: "ran at import",

@@ -47,7 +47,9 @@ function cellDetails(property, mutant) {
         element("p", { class: "reason" }, outcomeSign(outcome), said),
         isProof && paragraph(property.exhaustive),
         realBugPart(cell),
-        changeIsBelow ? paragraph(withCode(mutant.about)) : changePart(mutant, cell.picture ? 0 : 3),
+        changeIsBelow
+          ? paragraph(withCode(mutant.about))
+          : changePart(mutant, cell.picture ? 0 : 3),
         counterexamplePart(cell),
       ),
       cell.picture && pictureView(cell.picture),
@@ -59,10 +61,15 @@ function cellDetails(property, mutant) {
         failureView(cell),
       ),
     cell.odds &&
-      part(cell.outcome ? "How sure is this catch?" : "With fresh examples", paragraph(cell.odds.sentence)),
+      part(
+        cell.outcome ? "How sure is this catch?" : "With fresh examples",
+        paragraph(cell.odds.sentence),
+      ),
     cell.original && part("Before shrinking", argumentList(cell.original)),
     sourcePart(property),
-    cell.outcome && !route.quiz && part("Run it again", commandLine(command("replay", [mutant, property]))),
+    cell.outcome &&
+      !route.quiz &&
+      part("Run it again", commandLine(command("replay", [mutant, property]))),
   ];
 }
 
@@ -77,7 +84,10 @@ const realBugPart = ({ realBug }) =>
 const counterexamplePart = ({ counterexample, shrinks, stoppedEarly }) =>
   counterexample &&
   part(
-    ["Counterexample", note("the input that shows it", shrinks && `, shrunk in ${counted(shrinks, "step")}`)],
+    [
+      "Counterexample",
+      note("the input that shows it", shrinks && `, shrunk in ${counted(shrinks, "step")}`),
+    ],
     argumentList(counterexample),
     stoppedEarly && paragraph("Shrinking ran out of replays: a smaller one may exist."),
   );
@@ -86,8 +96,12 @@ function mutantDetails(mutant) {
   const heading = title(element("span", { class: "name" }, mutant.name));
   const pairs = properties.map((property) => ({ property, mutant }));
   if (route.quiz && !areRevealed(pairs)) {
-    const catchers = mutant.catchers ? counted(mutant.catchers, "property", "properties") : "no property";
-    const total = data.judgesProperties ? `It is caught by ${catchers}.` : `It is ${data.statusWords[mutant.status]}.`;
+    const catchers = mutant.catchers
+      ? counted(mutant.catchers, "property", "properties")
+      : "no property";
+    const total = data.judgesProperties
+      ? `It is caught by ${catchers}.`
+      : `It is ${data.statusWords[mutant.status]}.`;
     return [
       heading,
       paragraph(isTotalRevealed(mutant) ? total : "Which properties catch this bug?"),
@@ -118,10 +132,15 @@ function propertyDetails(property) {
     ];
   }
   if (route.quiz) return [heading, sourcePart(property), cellLists(pairs, "mutant")];
-  const names = (indices) => indices?.length > 0 && nameList(indices.map((at) => data.functions[at]));
+  const names = (indices) =>
+    indices?.length > 0 && nameList(indices.map((at) => data.functions[at]));
   const facts = [
     ["Guards", names(property.guards), "The functions in which it killed a mutant"],
-    ["Only runs", names(property.onlyRuns), "The functions that it runs, and in which it killed nothing"],
+    [
+      "Only runs",
+      names(property.onlyRuns),
+      "The functions that it runs, and in which it killed nothing",
+    ],
     ["Inputs", property.inputs],
     ["Time", property.time],
   ];
@@ -135,7 +154,8 @@ function propertyDetails(property) {
     property.exhaustive && paragraph(property.exhaustive),
     element("dl", {}, facts.map(fact).filter(Boolean)),
     property.challenge && part("Challenged", challengeView(property.challenge)),
-    canChallenge && part("Look for a bug that makes it fail", commandLine(command("challenge", [property]))),
+    canChallenge &&
+      part("Look for a bug that makes it fail", commandLine(command("challenge", [property]))),
     sourcePart(property),
     data.judgesProperties && cellLists(pairs, "mutant"),
   ];
@@ -164,16 +184,15 @@ function cellLists(pairs, named) {
 function changePart(mutant, context) {
   const href = !route.quiz && sourceLink(mutant);
   const place = element("a", { href }, `${functionName(mutant)}, ${mutant.file}:${mutant.line}`);
-  return part(
-    ["The change", note(place)],
-    aboutView(mutant),
-    diffView(mutant, context),
-  );
+  return part(["The change", note(place)], aboutView(mutant), diffView(mutant, context));
 }
 
 function sourcePart(property) {
   const source = route.quiz ? (property.quizSource ?? property.source) : property.source;
-  return part(["The property", placeNote(property.place)], element("pre", {}, source || property.name));
+  return part(
+    ["The property", placeNote(property.place)],
+    element("pre", {}, source || property.name),
+  );
 }
 
 const title = (...content) => element("h2", { id: "panel-title" }, content);

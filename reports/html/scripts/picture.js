@@ -40,7 +40,8 @@ function pictureView(picture, firstStep) {
     fill(sides, side("Original", left, right), side("Mutant", right, left));
     requestAnimationFrame(() => {
       scrollToMiddle(strip, stepButtons[current]);
-      for (const pre of sides.querySelectorAll("pre")) scrollToMiddle(pre, pre.querySelector("mark"));
+      for (const pre of sides.querySelectorAll("pre"))
+        scrollToMiddle(pre, pre.querySelector("mark"));
     });
   }
 
@@ -111,5 +112,14 @@ function side(title, drawing, other) {
   }
   const otherLines = linesOf(other ?? drawing);
   const lines = linesOf(drawing).map((line, at) => markPlaces(line, otherLines[at] ?? ""));
-  return element("figure", {}, caption, element("pre", {}, lines.map((line) => [line, "\n"])));
+  return element(
+    "figure",
+    {},
+    caption,
+    element(
+      "pre",
+      {},
+      lines.map((line) => [line, "\n"]),
+    ),
+  );
 }

@@ -1,6 +1,6 @@
 // Sorts and filters the table of properties, whose rows were written with the page.
 
-const rankingFilters = views.properties.form.elements;
+const rankingFilters = views.properties.form?.elements; // There is none with --first-kill.
 const rankingBody = document.querySelector("#ranking tbody");
 const rankedRows = [...(rankingBody?.rows ?? [])].map((row, rank) => ({
   row,
@@ -35,7 +35,10 @@ function drawRanking() {
   const matches = matcher(text.value);
   const isOfKind = PROPERTY_KINDS[kind.value] ?? (({ verdict }) => verdict === kind.value);
   const chosen = rankedRows.filter((each) => isOfKind(each) && matches(each.property.id));
-  fill(rankingBody, chosen.sort(comparerFor(order.value)).map(({ row }) => row));
+  fill(
+    rankingBody,
+    chosen.sort(comparerFor(order.value)).map(({ row }) => row),
+  );
   byId("ranking-shown").textContent =
     `Showing ${figure(chosen.length)} of ${counted(rankedRows.length, "property", "properties")}.`;
   showClearButton(views.properties);

@@ -44,8 +44,12 @@ function filters() {
 }
 
 function writeAddress() {
-  history.replaceState(null, "", linkTo({ ...route, ...filters() }));
+  replaceAddress(linkTo({ ...route, ...filters() }));
 }
+
+// In a frame, a bare fragment could be taken as one of the page around it.
+const addressOf = (link) => location.href.split("#")[0] + link;
+const replaceAddress = (link) => history.replaceState(null, "", addressOf(link));
 
 /** A link to a mutant, a property or their cell. It keeps the view and quiz mode by default. */
 function linkTo({ view = route.view, quiz = route.quiz, mutant, property, ...others } = {}) {
@@ -60,7 +64,7 @@ function linkTo({ view = route.view, quiz = route.quiz, mutant, property, ...oth
 const sourceLink = (mutant) => linkTo({ view: "source", file: mutant.file, at: mutant.key });
 
 function go(link, openedBy) {
-  if (link !== location.hash) history.pushState(null, "", link);
+  if (link !== location.hash) history.pushState(null, "", addressOf(link));
   firstClickOpened = true;
   showRoute(openedBy);
 }

@@ -16,6 +16,8 @@ const WRITTEN_OUT = {
   none: () => false,
 };
 
+let markedInSource;
+
 /** The mutant that the view is at: the one that is open, or that a link or a button led to. */
 const mutantInSource = () => route.mutant ?? mutantByKey.get(sourceFilters.at.value);
 
@@ -25,22 +27,33 @@ function drawSource() {
   fill(listing, sourceFiles.has(file) ? fileListing(file) : nothing);
   const statuses = new Set((mutantsByFile.get(file) ?? []).map((mutant) => mutant.status));
   const entry = (status) => element("li", {}, statusSign(status), data.statusWords[status]);
-  fill(byId("source-legend"), Object.keys(STATUS_SIGNS).filter((each) => statuses.has(each)).map(entry));
+  fill(
+    byId("source-legend"),
+    Object.keys(STATUS_SIGNS)
+      .filter((each) => statuses.has(each))
+      .map(entry),
+  );
   listing.scrollTop = 0;
+  markedInSource = undefined;
 }
 
 function fileListing(file) {
   const inFile = mutantsByFile.get(file) ?? [];
   const startingAt = groupBy(inFile, (mutant) => mutant.line);
   const endingAt = groupBy(inFile.filter(WRITTEN_OUT[sourceFilters.shown.value]), lastLine);
-  return sourceFiles.get(file).map((text, index) => [
-    sourceLine(index + 1, text, startingAt.get(index + 1) ?? []),
-    endingAt.get(index + 1)?.map(writtenOut),
-  ]);
+  return sourceFiles
+    .get(file)
+    .map((text, index) => [
+      sourceLine(index + 1, text, startingAt.get(index + 1) ?? []),
+      endingAt.get(index + 1)?.map(writtenOut),
+    ]);
 }
 
 const changesOf = (mutant) =>
-  mutant.hunks.filter(({ file }) => file === mutant.file).flatMap(runsOf).filter((run) => run.removed);
+  mutant.hunks
+    .filter(({ file }) => file === mutant.file)
+    .flatMap(runsOf)
+    .filter((run) => run.removed);
 
 /** The last line of a mutant's first change, which it is written out under. */
 function lastLine(mutant) {
@@ -62,7 +75,12 @@ function sourceLine(number, text, here) {
       statusSign(mutant.status),
     ),
   );
-  const line = codeLine(here.some((mutant) => mutant.survives) ? "survived" : "", String(number), "", text);
+  const line = codeLine(
+    here.some((mutant) => mutant.survives) ? "survived" : "",
+    String(number),
+    "",
+    text,
+  );
   line.dataset.line = number;
   if (signs.length) line.append(element("span", { class: "signs" }, signs));
   return line;
@@ -73,30 +91,49 @@ function writtenOut(mutant) {
   const rows = changesOf(mutant).map((run) => {
     const span = `lines ${run.line} to ${run.line + run.removed.length - 1}`;
     const isLong = run.removed.length > MOST_REPEATED_LINES;
-    return [isLong ? codeLine("removed", "", "−", element("i", {}, span)) : removedLines(run), addedLines(run)];
+    return [
+      isLong ? codeLine("removed", "", "−", element("i", {}, span)) : removedLines(run),
+      addedLines(run),
+    ];
   });
   return element(
     "div",
     { class: mutant.survives ? "written survivor" : "written", "data-written": mutant.index },
     paragraph(
       statusSign(mutant.status),
-      element("a", { class: "name", href: linkTo({ mutant }) }, mutant.named ? mutant.name : mutant.operator),
+      element(
+        "a",
+        { class: "name", href: linkTo({ mutant }) },
+        mutant.named ? mutant.name : mutant.operator,
+      ),
       element("span", {}, withCode(mutant.reason.split("\n")[0])),
     ),
     rows,
   );
 }
 
-/** Marks the mutant that the view is at and its lines, and scrolls to it unless it was clicked. */
+/** Shows the mutant that the view is at, and scrolls to it unless it was clicked there. */
 function followInSource(openedBy) {
   const mutant = mutantInSource();
+  sourceFilters.at.value = mutant?.key ?? "";
   const place = survivorsInOrder.indexOf(mutant) + 1;
   const total = survivorsInOrder.length;
-  byId("survivor-place").textContent = place ? `${figure(place)} of ${figure(total)}` : counted(total, "survivor");
+  byId("survivor-place").textContent = place
+    ? `${figure(place)} of ${figure(total)}`
+    : counted(total, "survivor");
   if (sourceFiles.has(mutant?.file) && mutant.file !== sourceFilters.file.value) {
     sourceFilters.file.value = mutant.file;
     drawSource();
   }
+  const isAskedFor = mutant !== markedInSource || (mutant && openedBy?.hash === sourceLink(mutant));
+  if (isAskedFor) markInSource(mutant);
+  const block = listing.querySelector(".written.current");
+  if (isAskedFor && !listing.contains(openedBy ?? null)) block?.scrollIntoView({ block: "center" });
+}
+
+/** Marks a mutant and its lines, and writes it out if it is not already. */
+function markInSource(mutant) {
+  markedInSource = mutant;
   listing.querySelector(".on-request")?.remove();
   for (const node of listing.querySelectorAll(".current")) node.classList.remove("current");
   if (mutant?.file !== sourceFilters.file.value) return;
@@ -107,9 +144,10 @@ function followInSource(openedBy) {
     block.classList.add("on-request");
     lineAt(lastLine(mutant)).after(block);
   }
-  const lines = changesOf(mutant).flatMap(({ line, removed }) => range(line, line + removed.length));
+  const lines = changesOf(mutant).flatMap(({ line, removed }) =>
+    range(line, line + removed.length),
+  );
   for (const node of [block, ...lines.map(lineAt)]) node?.classList.add("current");
-  if (!listing.contains(openedBy ?? null)) block.scrollIntoView({ block: "center" });
 }
 
 /** Goes to the next survivor, or with -1 to the one before. It goes on into other files. */
@@ -118,13 +156,16 @@ function stepToSurvivor(by) {
   if (!total) return;
   const from = mutantInSource() ?? { file: sourceFilters.file.value, line: 0 };
   const files = [...sourceFiles.keys()];
-  const isAfter = ({ file, line }) => (files.indexOf(file) - files.indexOf(from.file) || line - from.line) >= 0;
+  const isAfter = ({ file, line }) =>
+    (files.indexOf(file) - files.indexOf(from.file) || line - from.line) >= 0;
   const following = survivorsInOrder.findIndex(isAfter);
-  const at = from.survives ? survivorsInOrder.indexOf(from) + by : Math.max(following, 0) - (by < 0);
+  const at = from.survives
+    ? survivorsInOrder.indexOf(from) + by
+    : Math.max(following, 0) - (by < 0);
   const next = survivorsInOrder[(at + total) % total];
   sourceFilters.at.value = next.key;
   route.mutant &&= next;
-  route.property = undefined;
+  route.property = markedInSource = undefined;
   drawPanel();
   followInSource();
   writeAddress();
@@ -149,5 +190,8 @@ Object.assign(views.source, {
   draw: drawSource,
   follow: followInSource,
   print: () =>
-    [...sourceFiles.keys()].map((file) => [element("h2", { class: "name" }, file), fileListing(file)]),
+    [...sourceFiles.keys()].map((file) => [
+      element("h2", { class: "name" }, file),
+      fileListing(file),
+    ]),
 });

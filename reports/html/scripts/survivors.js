@@ -21,7 +21,9 @@ function chosenWork() {
     .filter(WORK_KINDS[why.value] ?? ((mutant) => mutant.survives && mutant.why === why.value))
     .filter((mutant) => !file.value || mutant.file === file.value)
     .filter((mutant) => !name.value || functionName(mutant) === name.value)
-    .filter((mutant) => !text.value || matches(`${wordsOf(mutant)} ${changedLines(mutant).join(" ")}`))
+    .filter(
+      (mutant) => !text.value || matches(`${wordsOf(mutant)} ${changedLines(mutant).join(" ")}`),
+    )
     .sort(byPlace);
 }
 
@@ -33,7 +35,13 @@ function workGroups(chosen, keyOf) {
 
 function workParts(chosen) {
   return workGroups(chosen, (mutant) => mutant.file).flatMap((inFile) => [
-    () => element("h3", { class: "file" }, element("span", { class: "name" }, inFile[0].file), workCount(inFile)),
+    () =>
+      element(
+        "h3",
+        { class: "file" },
+        element("span", { class: "name" }, inFile[0].file),
+        workCount(inFile),
+      ),
     ...workGroups(inFile, (mutant) => mutant.function).flatMap((group) => [
       () => functionHeading(group),
       ...group.map((mutant) => () => card(mutant)),
@@ -50,7 +58,8 @@ function functionHeading(group) {
     "div",
     { class: "function" },
     element("h4", {}, element("span", { class: "name" }, functionName(group[0])), workCount(group)),
-    retest && note("retest all of them ", all, copyButton(all, "Copy mutator retest for all of them")),
+    retest &&
+      note("retest all of them ", all, copyButton(all, "Copy mutator retest for all of them")),
   );
 }
 
@@ -61,7 +70,11 @@ function card(mutant) {
     element(
       "h5",
       {},
-      element("a", { class: "name", href: linkTo({ mutant }), "data-mutant": mutant.index }, mutant.name),
+      element(
+        "a",
+        { class: "name", href: linkTo({ mutant }), "data-mutant": mutant.index },
+        mutant.name,
+      ),
       element("a", { class: "place", href: sourceLink(mutant) }, `${mutant.file}:${mutant.line}`),
     ),
     element("div", {}, aboutView(mutant), diffView(mutant)),
@@ -73,7 +86,10 @@ function drawWork() {
   const chosen = chosenWork();
   const isUnscored = workFilters.why.value === "unscored";
   const total = mutants.filter(WORK_KINDS[isUnscored ? "unscored" : "all"]).length;
-  const of = counted(total, ...(isUnscored ? ["mutant outside the score", "mutants outside the score"] : ["survivor"]));
+  const of = counted(
+    total,
+    ...(isUnscored ? ["mutant outside the score", "mutants outside the score"] : ["survivor"]),
+  );
   byId("work-shown").textContent = total ? `Showing ${figure(chosen.length)} of ${of}.` : "";
   showClearButton(views.survivors);
   unbuilt = workParts(chosen);
@@ -90,7 +106,10 @@ function buildCards(count) {
 }
 
 moreCards.addEventListener("click", () => {
-  buildCards(CARDS_AT_A_TIME).map((node) => node.querySelector("a, button")).find(Boolean)?.focus();
+  buildCards(CARDS_AT_A_TIME)
+    .map((node) => node.querySelector("a, button"))
+    .find(Boolean)
+    ?.focus();
 });
 new IntersectionObserver(([{ isIntersecting }]) => isIntersecting && buildCards(CARDS_AT_A_TIME), {
   root: views.survivors.section,

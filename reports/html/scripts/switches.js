@@ -36,6 +36,6 @@ connectSwitch("dark", matchMedia("(prefers-color-scheme: dark)").matches, (on) =
 byId("quiz").addEventListener("input", ({ target }) => {
   route.quiz = target.checked;
   hideResults();
-  history.replaceState(null, "", linkTo({ view: "matrix" }));
+  replaceAddress(linkTo({ view: "matrix" }));
   showRoute(target);
 });

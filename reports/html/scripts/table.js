@@ -28,7 +28,11 @@ function buildTable(axes, layout, shown, spaced) {
   return element(
     "table",
     { class: "matrix", role: "presentation", style },
-    element("colgroup", {}, widths.map((width) => element("col", { style: `width: ${width}px` }))),
+    element(
+      "colgroup",
+      {},
+      widths.map((width) => element("col", { style: `width: ${width}px` })),
+    ),
     element("thead", {}, headRows(axes, layout, shown.columns)),
     element(
       "tbody",
@@ -58,7 +62,8 @@ function headRows(axes, layout, shown) {
   const corner = (...content) => element("th", { class: "corner" }, content);
   const line = (name, ...content) => element("div", { class: name }, content);
   const totals = axes.grouping === "totals";
-  const total = ({ mutant, mutants: group }) => (mutant ? catcherCount(mutant) : caughtShare(group));
+  const total = ({ mutant, mutants: group }) =>
+    mutant ? catcherCount(mutant) : caughtShare(group);
   const asked = route.quiz ? "Does any catch it?" : data.judgesProperties ? "Caught by" : "Caught";
   return [
     tableRow(

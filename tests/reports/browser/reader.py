@@ -56,7 +56,8 @@ class Reader:
             """all.length > 0 && all.every((node) => {
               const {left, right, top, bottom} = node.getBoundingClientRect();
               const y = (top + bottom) / 2;
-              return [left + 2, right - 2].every((x) => node.contains(document.elementFromPoint(x, y)));
+              const shows = (x) => node.contains(document.elementFromPoint(x, y));
+              return shows(left + 2) && shows(right - 2);
             })""",
         )
 
