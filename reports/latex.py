@@ -38,13 +38,13 @@ _OPENING = r"""% Compile this file, or \input it. The graphicx package turns the
 \begingroup
 \ifdefined\rotatebox\else\expandafter\let\expandafter\rotatebox\csname @secondoftwo\endcsname\fi
 \chardef\_=95
-\setbox0=\hbox{\begin{tabular}{@{}l@{}}"""
+\setbox0=\hbox{\begin{tabular}[b]{@{}l@{}}"""
 _CLOSING = r"\end{tabular}}\mutatorend"
 
 
 def render(matrix: Matrix) -> str:
     table = slide(matrix)
-    head = ["property", *(rf"\rotatebox{{90}}{{{_name(title)}}}" for title in table.columns)]
+    head = ["property", *(rf"\rotatebox{{90}}{{{_name(title)}\ }}" for title in table.columns)]
     rows = [[_name(name), *map(_cell, marks)] for name, marks in table.rows]
     rows.append([r"\textbf{all together}", *map(_cell, table.totals)])
     # Raw, because tabulate's own escaping lets "[", "|" and non-ASCII text through.

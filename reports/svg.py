@@ -20,6 +20,8 @@ _MARGIN = 16
 _SLANT = math.sqrt(0.5)  # the sine and cosine of the headings' angle
 _INK, _FAINT = "#1f2328", "#59636e"
 
+_YELLOW_FIGURES = "A figure is yellow if it counts only crashes and timeouts."
+
 # Each outcome's symbol, background and ink. The symbols tell them apart without colour.
 _LOOKS = {
     "killed": ("\N{MULTIPLICATION SIGN}", "#1a7f37", "#ffffff"),
@@ -70,7 +72,8 @@ def render(matrix: Matrix) -> str:
         _cell(svg, Mark(outcome), x, y, _ROW)
         x = _text(svg, MEANINGS[outcome], x + _ROW + 4, y + 17, fill=_FAINT) + 16
     y += _ROW * bool(table.key)
-    for note in table.notes:
+    is_yellow = any(mark.figure and mark.outcome == "crashed" for _, row in rows for mark in row)
+    for note in [*table.notes, *[_YELLOW_FIGURES] * is_yellow]:
         y += 20
         right = max(right, _text(svg, note.replace("`", ""), _MARGIN, y, fill=_FAINT))
     width, height = math.ceil(max(right, left, x) + _MARGIN), math.ceil(y + _MARGIN)

@@ -36,6 +36,7 @@ def render(matrix: Matrix, *, width: int = 100, color: bool = False) -> str:
         _unusable,
         _real_bugs,
         _warnings,
+        _failed_gates,
     ):
         section(page, view)
     page.gap()
@@ -178,3 +179,10 @@ def _warnings(page: Page, view: Overview) -> None:
         page.heading("Warnings")
     for warning in view.matrix.warnings:
         page.block(warning, indent=2, most=12)
+
+
+def _failed_gates(page: Page, view: Overview) -> None:
+    if view.matrix.failed_gates:
+        page.heading("This run failed")
+    for message in view.matrix.failed_gates:
+        page.block(message, indent=2, most=30)

@@ -152,7 +152,7 @@ def function_table(page: Page, view: Overview, tallies: Sequence[Tally]) -> None
     )
     for name, tally in zip(names, tallies, strict=True):
         guards = list(_guards(view, view.generated[Function(tally.file, tally.function)]))
-        page.listing(f"  {excerpt(name, 200)}:", guards or ["nothing"], most=2)
+        page.listing(f"  {excerpt(name, 200)}:", guards or ["nothing"], most=8)
 
 
 def _guards(view: Overview, mutants: int) -> Iterator[str]:

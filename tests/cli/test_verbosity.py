@@ -39,7 +39,9 @@ def usual(calc):
 def test_by_default_a_run_is_brief_and_the_text_format_is_whole(calc, usual):
     assert "Properties, best first" not in usual.out
     assert "\nNext:\n  mutator explain floor " in usual.out
-    assert "Properties, best first" in (calc.root / "mutator-report/report.txt").read_text()
+    whole = (calc.root / "mutator-report/report.txt").read_text()
+    assert "Properties, best first" in whole
+    assert "Named mutants that no property catches (2):" in whole
 
 
 def test_a_named_mutant_with_no_about_is_described_by_its_change(calc, usual):

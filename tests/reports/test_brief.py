@@ -68,7 +68,7 @@ def test_any_run_fits_with_its_gates_and_ends_with_the_score(sample, width):
     assert len(messages) == len(gates) + len(distrust(matrix))
     report = render(matrix, width=width, lines_taken=taken)
     lines = report.splitlines()
-    assert len(lines) + taken <= (43 if "all named" in sample else 52)
+    assert len(lines) + taken <= (42 if "all named" in sample else 52)
     assert all(cell_len(line) <= width for line in lines if not line.startswith("  mutator "))
     assert lines[-1].startswith("Score: ")
     assert_harmless(report)

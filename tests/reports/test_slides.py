@@ -17,6 +17,7 @@ ODD = drawn(
     {f"t.py::t[{name}]": "kct.s-" for name in NAMES},
     mutants={n: {"id": name} for n, name in enumerate(NAMES)},
 )
+FITTED = r"\resizebox{!}{0.8\textheight}{\input{matrix}}"
 INPUT = r"\documentclass{%s}\begin{document}%s\end{document}"
 
 
@@ -71,11 +72,12 @@ def test_the_table_compiles_by_itself(sample, tmp_path):
 @pytest.mark.ci
 @pytest.mark.parametrize(
     "main",
-    [INPUT % ("article", r"\input{matrix}"), INPUT % ("beamer", r"\frame{\input{matrix}}")],
+    [INPUT % ("article", r"\input{matrix}"), INPUT % ("beamer", r"\frame{" + FITTED + "}")],
     ids=["article", "beamer"],
 )
 def test_the_table_compiles_inside_a_document(main, tmp_path):
     compiled(tmp_path, SAMPLES["everything"], main)
+    assert r"Overfull \vbox" not in (tmp_path / "main.log").read_text()
 
 
 @pytest.mark.ci

@@ -16,7 +16,7 @@ from .survivors import Survivors
 __all__ = ["Hints", "render", "score_only"]
 
 # Of 50 and 60 lines. The rest is left for the messages before and after the report.
-_LINES_FOR_NAMED, _LINES = 43, 52
+_LINES_FOR_NAMED, _LINES = 42, 52
 
 
 def render(
@@ -45,6 +45,7 @@ def render(
         *(properties.lists, properties.challenges, *wrong, closing),
     ]
     listed = min(len(view.named), named.most_listed if only_named else 6)
+    # In the order of their worth. A step that does not fit is passed over.
     steps = [
         *in_turn(*(up_to(section, 1) for section in wrong)),
         *up_to(closing, 1),
@@ -63,6 +64,7 @@ def render(
             up_to(survivors.by_line, 20, start=7), up_to(properties.lists, 4 - 2 * only_named)
         ),
         *up_to(named.matrix, 30 * (only_named or listed == len(view.named))),
+        *up_to(named.table, 2 * named.most_listed * (not only_named), start=listed + 1),
     ]
     lines = (_LINES_FOR_NAMED if only_named else _LINES) - lines_taken
     return fit(Page(width=width, color=color), sections, steps, lines)

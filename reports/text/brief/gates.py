@@ -25,5 +25,5 @@ def _with_items(message: str, most: int, longest: int) -> str:
     if len(items) <= most:
         return "\n".join([heading, *items])
     if not most:
-        return f"{heading} -v lists them."
-    return "\n".join([heading, *items[:most], "  and more: -v lists them."])
+        return f"{heading} see `mutator report`."
+    return "\n".join([heading, *items[:most], "  and more: see `mutator report`."])
