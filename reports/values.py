@@ -68,13 +68,6 @@ def common_length(one: str, other: str) -> int:
     return sum(takewhile(bool, map(str.__eq__, one, other)))
 
 
-def differing_span(one: str, other: str) -> tuple[int, int, int]:
-    """Where two texts begin to differ, and where that difference ends in each."""
-    start = common_length(one, other)
-    tail = common_length(one[start:][::-1], other[start:][::-1])
-    return start, len(one) - tail, len(other) - tail
-
-
 def where_they_differ(one: str, other: str, room: int) -> tuple[str, str]:
     """Both texts in at most `room` characters each, with "..." for stretches that they share.
 
