@@ -73,7 +73,6 @@ def test_a_project_may_have_its_own_game_properties_and_reports(installed):
     }
 
 
-@pytest.mark.ci
 def test_the_oldest_click_that_we_allow_works(calc, tmp_path):
     pip = [sys.executable, "-m", "pip", "install", "--quiet", "--target", tmp_path / "old"]
     subprocess.run([*pip, "click==8.1.0"], check=True)
