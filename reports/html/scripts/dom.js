@@ -55,5 +55,7 @@ function foldedList(attributes, items, unfolded) {
   const list = (some) => element("ul", attributes, some);
   if (items.length <= unfolded + 1) return list(items);
   const rest = items.slice(unfolded);
-  return [list(items.slice(0, unfolded)), folded(`${figure(rest.length)} more`, list(rest))];
+  const more = folded(unfolded ? `${figure(rest.length)} more` : "List them", list(rest));
+  more.className = "more";
+  return [list(items.slice(0, unfolded)), more];
 }

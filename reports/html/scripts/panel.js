@@ -33,7 +33,13 @@ function cellDetails(property, mutant) {
   const cell = cellOf(property, mutant);
   const { word, means } = OUTCOMES[outcome];
   const isProof = outcome === "passed" && property.exhaustive;
-  const said = element("span", {}, element("b", {}, `${word}.`), " ", means);
+  const said = element(
+    "span",
+    {},
+    element("b", {}, `${word[0].toUpperCase()}${word.slice(1)}.`),
+    " ",
+    means,
+  );
   // A long change goes under the picture, which it would push out of sight.
   const changeIsBelow = cell.picture && changedLines(mutant).join("").length > SHORT_CHANGE;
   return [

@@ -139,7 +139,7 @@ function caughtShare(group) {
   const caught = group.filter(isCaught).length;
   const scored = caught + group.filter((mutant) => mutant.survives).length;
   const text = scored ? `${Math.floor((100 * caught) / scored)}%` : "";
-  return element("a", { class: "sign count", title: `${caught} of ${scored} caught` }, text);
+  return element("a", { class: "sign share", title: `${caught} of ${scored} caught` }, text);
 }
 
 function bodyRow(axes, layout, row, shown) {

@@ -150,7 +150,7 @@ def test_a_class_takes_the_quiz(reader, reports, size):
     assert unopened == len(reader.texts("#grid tbody [role=gridcell]"))
 
     reader.open_cell(1, 1, times=2)
-    assert "killed" in reader.text("#panel .reason")
+    assert "Killed" in reader.text("#panel .reason")
     assert hidden_cells(reader) == unopened - 1
     reader.close_details()
 

@@ -157,7 +157,7 @@ def test_the_quiz_hides_every_result_until_it_is_opened(visit, expect):
 def test_a_link_can_open_straight_into_the_quiz(visit):
     page = visit(small(), f"{KILL}&quiz=on&view=survivors&rows=rank&kind=caught")
     assert outcomes(page) == [["hidden"] * 4] * 3
-    assert "killed" not in page.inner_text("#panel")
+    assert "killed" not in page.inner_text("#panel").lower()
     page.get_by_text("Reveal this cell").click()
     assert outcomes(page)[1][0] == "killed"
     page.get_by_text("Reveal all").click()

@@ -1,5 +1,6 @@
 """The work list, the properties, the source and printing, in headless Chromium."""
 
+import shlex
 import subprocess
 from pathlib import Path
 
@@ -109,6 +110,17 @@ def test_a_shell_reads_the_commands_as_they_were_meant(visit, name):
         ["retest", *subject],
         ["accept", "--reason", "WHY IT IS EQUIVALENT", *subject],
     ]
+
+
+def test_the_commands_of_a_real_survivor_run(visit, project):
+    test = "from sums import double\n\ndef test_zero():\n    assert double(0) == 0\n"
+    project.write({"sums.py": SOURCE, "test_sums.py": test})
+    project.name_mutants("sums.py", triple=("x * 2", "x * 3")).run_named()
+    page = visit(load(project.root / "mutator-report/matrix.json"), "#view=survivors")
+    for command in page.locator("#work-list .command code").all_text_contents():
+        ran = project.mutator(*shlex.split(command)[1:])
+        assert ran.status == 0, ran
+    assert project.run_named().mutant("triple")["status"] == "accepted"
 
 
 def test_the_properties_sort_by_a_heading_and_filter_by_verdict(visit, expect):
