@@ -52,10 +52,10 @@ def _seed(text: str) -> int:
 
 
 def _example(text: str) -> str:
-    from mutator.check.under_pytest.saved_examples import decode
+    from mutator.check.under_pytest.saved_examples import decode_replay
 
     try:
-        decode(text)
+        decode_replay(text)
     except ValueError as error:
         raise argparse.ArgumentTypeError(str(error)) from None
     return text
@@ -101,6 +101,8 @@ class _Run:
         )
         self.uses_store = not (config.option.prop_no_store or config.option.prop_replay)
         self.changes: Changes = {}
+        self.latest: Changes = {}  # those of the test that is running
+        self.has_passed = True  # that test, so far
         self.stale: Changes = {}  # entries of deleted tests
         self.modules: dict[str, Path] = {}
         self.orphans: list[Path] = []  # counterexample files whose test file is gone
@@ -147,7 +149,7 @@ class _Run:
             return (yield)
         from mutator.check.under_pytest.hooks import running
 
-        changes = self.changes if self.uses_store else None
+        changes = self.latest if self.uses_store else None
         with running(item, self.seed, changes, self.unreported):
             return (yield)
 
@@ -165,7 +167,11 @@ class _Run:
         return report
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
-        self.finished += report.when == "teardown"
+        self.has_passed &= report.passed
+        if report.when == "teardown":
+            # A test that passes has expected the failures of any properties that it called.
+            self.changes |= {key: [] for key in self.latest} if self.has_passed else self.latest
+            self.finished, self.latest, self.has_passed = self.finished + 1, {}, True
         if lines := getattr(report, "prop_output", None):
             self.output[report.nodeid] = lines
 
@@ -189,6 +195,7 @@ class _Run:
 
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
         self._note_trial()
+        self.changes |= self.latest  # of a test that was interrupted
         if not self.uses_store or not (self.changes or self.stale):
             return
         if hasattr(self.config, "workeroutput"):

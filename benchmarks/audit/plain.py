@@ -107,6 +107,13 @@ def _run_once(
         *("--quiet", "--tb=line", "--maxfail=0", "--continue-on-collection-errors"),
         f"--basetemp={copy.parent / 'audit-temp'}",
     ]
+    if any(prop.kind == "for_all" for prop in project.matrix.properties):
+        options += [
+            f"--prop-seed={project.matrix.seed}",
+            "--prop-no-store",
+            "--prop-shrink-limit=0",
+        ]
+        options += [f"--prop-runs={runs}"] if (runs := project.matrix.request.runs) else []
     variables = project.variables(copy) | {"AUDIT_JOBS": str(jobs_file), "PYTHONHASHSEED": "0"}
     process = subprocess.run(
         [project.python, "-P", "-m", "pytest", *options, *project.matrix.request.pytest_args],

@@ -1,17 +1,19 @@
 """Property-based testing: say what must hold for all inputs, and get the smallest that fails.
 
-To read the engine, follow `draws`, `generator`, `runs`, `checking` and `shrink`. The generators are
-in `gen`, and `under_pytest` runs a `for_all` test in a plain pytest run.
+To read the engine, follow `draws`, `generator`, `runs` and `checking`. They call on the folders:
+`gen` has the generators, `search` picks the examples, `constants` reads the code under test, `body`
+runs a property once, `shrink` simplifies a failure, and `under_pytest` makes a property a test.
 """
 
 from . import gen
+from .body.labels import assume, classify, collect, label
 from .checking import check
-from .for_all import for_all
 from .generator import Gen
-from .labels import assume, classify, collect, label
 from .results import Exhausted, Failed, Flaky, Passed, Result
+from .search.written import example
 from .settings import settings
-from .teaching import minimize, removals
+from .shrink.teaching import minimize, removals
+from .under_pytest.for_all import for_all
 
 __all__ = [
     "Exhausted",
@@ -24,6 +26,7 @@ __all__ = [
     "check",
     "classify",
     "collect",
+    "example",
     "for_all",
     "gen",
     "label",

@@ -1,17 +1,25 @@
 """Checks a property: tries examples, replays the first one that fails, and shrinks it."""
 
-from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
+from .body.failures import Failure, as_failure, run_body
+from .body.labels import separate_labels, take_classes
+from .body.returned import refuse_returned_match
+from .body.statistics import Statistics
+from .constants import Constants
+from .constants.reach import constants_of
 from .draws import Discarded, Example, Source
-from .failures import Failure, as_failure, run_body
 from .gen.from_types import from_type
+from .gen.interactive import rebuild
+from .gen.snapshots import snapshot
 from .generator import Gen
-from .labels import separate_labels, take_classes
-from .results import Exhausted, Failed, Flaky, Passed, Result
-from .runs import DEFAULT_RUNS, GaveUp, explore
+from .results import Exhausted, Failed, Flaky, GaveUp, Passed, Result
+from .runs import Runs
+from .search.schedule import seed_of
+from .search.written import examples_of
 from .settings import settings, settings_of
 from .shrink import DEFAULT_LIMIT, shrink
 from .validation import require_callable, require_int
@@ -20,8 +28,6 @@ __tracebackhide__ = True
 
 T = TypeVar("T")
 
-_SHORT = 12  # passing examples of up to this many draws are remembered; longer ones rarely recur
-
 
 def check(
     gen: Gen[T] | type[T],
@@ -29,32 +35,47 @@ def check(
     *,
     runs: int | None = None,
     seed: int = 0,
+    size: int | None = None,
     shrink_limit: int | None = None,
     shrink_seconds: float | None = None,
     open_ok: bool | None = None,
+    max_size: int | None = None,
+    exhaustive: bool | None = None,
 ) -> Result[T]:
-    """Try `prop` on values of `gen`, and return the result.
+    """Try `prop` on values of `gen`, and return the result. With `size`, every run has that one.
 
     The property fails by raising or by returning False. `check` does not raise for a failure.
     """
     require_callable("check", prop)
     require_int("check", "seed", seed)
+    for name, number in (("runs", runs), ("size", size)):
+        require_int("check", name, 0 if number is None else number, least=0)
     chosen = settings_of(prop) | settings(
-        runs=runs, shrink_limit=shrink_limit, shrink_seconds=shrink_seconds, open_ok=open_ok
+        runs=runs or None,
+        shrink_limit=shrink_limit,
+        shrink_seconds=shrink_seconds,
+        open_ok=open_ok,
+        max_size=max_size,
+        exhaustive=exhaustive,
     )
     values: Gen[Any] = from_type(gen)
     unguarded = bool(chosen.open_ok)
+    refuse_returned_match(prop)
+    if runs == 0:
+        return Passed(0, 0, {})
 
     def build(source: Source) -> Any:
         value = source.draw(values)
         source.finish()
         return value
 
-    return Checker(build, lambda value: run_body(prop, value, unguarded), chosen).explore(seed)
+    checker = Checker(build, lambda value: run_body(prop, value, unguarded), chosen)
+    failed = checker.try_written(v for given in examples_of(prop, None) for v in given.values())
+    return checker.explore(seed, constants_of([prop, values]), size) if failed is None else failed
 
 
 class _Stop(Exception):
-    """Leaves the run loop at the first failure."""
+    """Leaves the run loop at the first failure, with its source, value and `Failure`."""
 
 
 @dataclass
@@ -69,39 +90,50 @@ class Checker(Generic[T]):
     call: Callable[[T], None]
     settings: settings
     on_step: Callable[[Example], None] | None = None
-    _passing: list[list[int]] = field(default_factory=list)  # shrinking need not try these again
+    _passed: dict[tuple[int, ...], bool] = field(default_factory=dict)  # shrinking skips those
+    _logs: dict[Example, tuple[list[Any], ...]] = field(default_factory=dict)  # of failed runs
 
-    def explore(self, seed: int) -> Result[T]:
-        """Try new random examples until one fails or enough have passed."""
-        classes: Counter[str] = Counter()
-        found: list[tuple[Source, T, Failure]] = []
-        attempts = passed = 0
+    def explore(self, seed: int, constants: Constants, size: int | None = None) -> Result[T]:
+        """Try new examples until one fails, enough have passed or none is left."""
+        passing, discarded = Statistics(), Statistics()
 
         def attempt(source: Source) -> bool:
-            nonlocal attempts, passed
-            attempts += 1
-            take_classes()  # drop any that a discarded run left
-            value = self.build(source)
-            if failure := self._failure(value):
-                found.append((source, value, failure))
-                raise _Stop
+            take_classes()  # drop any that a skipped example left
+            try:
+                value = self.build(source)
+                failure = self._failure(value, source)
+            except Discarded:
+                discarded.add(take_classes())
+                return False
+            if failure:
+                raise _Stop(source, value, failure)
             if names := take_classes():
-                classes.update(names)
-            if len(source.draws) <= _SHORT:
-                self._passing.append(source.draws)
-            passed += 1
+                passing.add(names)
             return True
 
+        runs = Runs(attempt, self.settings)
         with separate_labels():
             try:
-                explore(attempt, runs=self.settings.runs or DEFAULT_RUNS, seed=seed)
-            except GaveUp as gave_up:
-                return Exhausted(gave_up.passed, gave_up.discards)
-            except _Stop:
-                pass
-            if found:
-                return self._shrink(passed, *found[0])
-        return Passed(passed, attempts - passed, dict(classes))
+                runs.explore(seed, constants, size)
+            except GaveUp:
+                counts = passing.classes, passing.together, discarded.classes
+                return Exhausted(runs.passed, runs.discards, *map(dict, counts))  # type: ignore[arg-type]
+            except _Stop as stop:
+                found = stop.args
+            else:
+                classes, together = dict(passing.classes), dict(passing.together)
+                return Passed(runs.passed, runs.discards, classes, runs.is_exhaustive, together)
+            self._passed = runs.seen
+            return self._shrink(runs.passed, *found)
+
+    def try_written(self, values: Iterable[T]) -> Failed[T] | None:
+        """Try the values of `example` decorators. They have no draws, so they cannot be shrunk."""
+        for value in values:
+            with separate_labels(), suppress(Discarded):
+                if failure := self._failure(snapshot(value), Source(0, 0)):
+                    found = 0, 0, 0, value, failure.labels, failure.error
+                    return Failed(*found, Example((), 0), value, 0, 0, False)
+        return None
 
     def retry(self, example: Example) -> Failed[T] | Flaky[T] | None:
         """Try a known example, and shrink it if it fails.
@@ -111,27 +143,28 @@ class Checker(Generic[T]):
         with separate_labels():
             source = Source.replay(example)
             value = self.build(source)
-            failure = self._failure(value)
+            failure = self._failure(value, source)
             return self._shrink(0, source, value, failure) if failure else None
 
-    def value(self, example: Example) -> T:
+    def value(self, example: Example, logs: Iterable[list[Any]] = ()) -> T:
         """Build an example's value again, since the property may have changed the first one."""
-        return self.build(Source.replay(example))
+        return rebuild(self.build, example, logs or self._logs.get(example, ()))
 
-    def _failure(self, value: T) -> Failure | None:
+    def _failure(self, value: T, source: Source) -> Failure | None:
         try:
             self.call(value)
         except BaseException as error:
             failure = as_failure(error)
             if failure is None:
                 raise
+            if source.logs:
+                self._logs[source.example()] = source.logs
             return failure
         return None
 
     def _shrink(self, run: int, source: Source, used: T, first: Failure) -> Failed[T] | Flaky[T]:
         """Shrink a failed run. The result is `Flaky` if a replay does not fail in the same way."""
         example, limit = source.example(), self.settings.shrink_limit
-        passing = set(map(tuple, self._passing)) - {example.draws}
         latest, calls = first, 0
 
         def still_fails(candidate: Source) -> bool:
@@ -140,10 +173,10 @@ class Checker(Generic[T]):
                 value = self.build(candidate)
             except Exception as error:  # edited draws can make a generator raise
                 raise Discarded("The generator raised on this candidate.") from error
-            if tuple(candidate.draws) in passing:
+            if calls and not candidate.logs and self._passed.get(tuple(candidate.draws)):
                 return False
             calls += 1
-            failure = self._failure(value)
+            failure = self._failure(value, candidate)
             if failure is None or failure.identity != first.identity:
                 return False
             latest = failure
@@ -160,7 +193,7 @@ class Checker(Generic[T]):
             original = self.value(example)
         except (Exception, Discarded):  # the generator itself is flaky
             original, latest = used, first
-        found = run, source.seed, source.size, original, latest.labels, latest.error
+        found = run, seed_of(source, self.build), source.size, original, latest.labels, latest.error
         if latest is first:
             return Flaky(*found, example)
         smallest = self.value(shrunk.example)

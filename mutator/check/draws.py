@@ -7,13 +7,18 @@ that it builds.
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import NamedTuple, Protocol, TypeVar
+from collections.abc import Callable, Container
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar
+
+if TYPE_CHECKING:
+    from .search.copying import Copier
+    from .search.guides import Guide
 
 T = TypeVar("T")
 T_co = TypeVar("T_co", covariant=True)
 
 MAX_SIZE = 100
+NODES = "nodes"  # in `Source.budget`: how many more deferred values there may be
 
 
 class Example(NamedTuple):
@@ -28,6 +33,14 @@ class Discarded(BaseException):
 
     It is not an `Exception`, so that `except Exception` in a property does not catch it.
     """
+
+
+class Skipped(BaseException):
+    """Raised for an example that need not run, such as a repeat. It does not count at all."""
+
+
+class Endless(Skipped):
+    """Raised while enumerating, by a generator that has too many values for that."""
 
 
 class Drawable(Protocol[T_co]):
@@ -67,12 +80,20 @@ class Source:
     leaves can be the seed of the next.
     """
 
-    def __init__(self, seed: int, size: int) -> None:
+    def __init__(self, seed: int, size: int, bits: Callable[[], int] | None = None) -> None:
         self.seed = self.state = seed & 0xFFFFFFFF
         self.size = size
         self.draws: list[int] = []
+        self.logs: tuple[list[Any], ...] = ()  # one for each value that draws in the body too
+        self.seen: Container[tuple[int, ...]] = ()  # the draws of examples that need not run again
+        self.is_new = bits is not None  # it makes a property's next example, and replays none
+        self.is_enumerating = self.is_built = False
         # The rest only influence random draws, so an Example does not need them.
+        self.bits = bits or self.random  # for every draw but `below`'s; a run has a faster stream
+        self.guide: Guide | None = None  # it proposes constants, lengths and earlier strings
+        self.copier: Copier | None = None  # it repeats earlier values
         self.room = size  # how long a collection may get here; nested ones get less
+        self.largest: int | None = None  # how far from zero an unbounded integer may get
         self.numbers: list[int] = []  # the integers so far, for later ones to repeat
         self.magnitudes: list[float] = []  # likewise for floats
         self.budget: dict[object, int] = {}  # how much more each running recursion may grow
@@ -90,21 +111,25 @@ class Source:
 
     def random(self) -> int:
         """Return 32 random bits. They are not recorded, so use them only to propose a draw."""
+        # The state only counts. Its step is odd, so it passes every 32-bit number before it
+        # repeats, and `& 0xFFFFFFFF` keeps the low 32 bits, as a machine word would.
         self.state = bits = (self.state + 0x6D2B79F5) & 0xFFFFFFFF
+        # The rest scrambles that count. `x ^ x >> n` mixes high bits into low ones, and multiplying
+        # mixes low bits into high ones. `| 1` and `| 61` make the factors odd, and so never zero.
         bits = (bits ^ bits >> 15) * (bits | 1) & 0xFFFFFFFF
         bits ^= (bits + (bits ^ bits >> 7) * (bits | 61)) & 0xFFFFFFFF
         return bits ^ bits >> 14
 
     def random_below(self, count: int) -> int:
-        bits = self.random()
-        if count > 1 << 32:
+        bits = self.bits()
+        if count > 1 << 32:  # join more words than it needs, so that `%` favours no number
             for _ in range(count.bit_length() // 32 + 1):
-                bits = bits << 32 | self.random()
+                bits = bits << 32 | self.bits()
         return bits % count
 
     def draw(self, gen: Drawable[T]) -> T:
         """Make a value of `gen`. Generators call this so that the shrinker sees how they nest."""
-        return gen.make(self)
+        return gen.make(self) if self.copier is None else self.copier.draw(self, gen)
 
     def below(self, count: int) -> int:
         """Draw a number from 0 to `count` - 1, each as likely as the others."""
@@ -134,11 +159,11 @@ class Source:
 
     def repeat(self, gen: Drawable[T], count: int) -> list[T] | None:
         """Make `count` items, faster than `more` and `draw` would. A replay returns None."""
-        make, record, items = gen.make, self.draws.append, []
+        make, draws, items = gen.make, self.draws, []
         for _ in range(count):
-            record(1)
+            draws.append(1)
             items.append(make(self))
-        record(0)
+        draws.append(0)
         return items
 
     def fixed(self, draw: int) -> int:
@@ -156,7 +181,10 @@ class Source:
         del self.draws[mark:]
 
     def finish(self) -> None:
-        """Say that the value is built. While shrinking, this raises if the body need not run."""
+        """Say that the value is built. This raises if the body need not run on it."""
+        self.is_built = True
+        if tuple(self.draws) in self.seen and not self.logs:
+            raise Skipped
 
 
 class Replay(Source):

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Callable, Iterable
-from itertools import islice
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from .draws import Discarded, Source
-from .runs import explore
+from .search.schedule import sample
 from .validation import require_callable, require_int
 
 T = TypeVar("T")
@@ -26,18 +24,34 @@ class TooDeep(Discarded):
 
 
 class Gen(Generic[T_co]):
-    """A generator. Build one with the functions of `gen`."""
+    """A generator. Build one with the functions of `gen`.
 
-    __slots__ = ("make", "name", "parts")
+    `make` turns draws into a value. `spell` turns a value back into draws, or into None if it
+    cannot. `parts` are the arguments that describe it, and `target` is any more that it depends on.
+    """
 
-    def __init__(self, make: Callable[[Source], T_co], name: str, *parts: object) -> None:
-        self.make = make
-        self.name = name
-        self.parts = parts
+    __slots__ = ("make", "name", "parts", "spell", "target")
+
+    def __init__(
+        self,
+        make: Callable[[Source], T_co],
+        name: str,
+        *parts: object,
+        spell: Callable[[Any], list[int] | None] = lambda value: None,
+        target: object = None,
+    ) -> None:
+        self.make, self.spell = make, spell
+        self.name, self.parts, self.target = name, parts, target
 
     def __repr__(self) -> str:
         """Describe the generator alike in every process: stored examples are matched by this."""
         return f"{self.name}({', '.join(map(_describe, self.parts))})"
+
+    def __or__(self, other: Gen[U]) -> Gen[T_co | U]:
+        """A value of either. In `a | b | c`, all three are equally likely."""
+        from .gen.combinators import either
+
+        return either(self, other)
 
     def map(self, function: Callable[[T_co], U]) -> Gen[U]:
         """The results of `function` on this generator's values."""
@@ -58,47 +72,40 @@ class Gen(Generic[T_co]):
         require_callable("filter", condition)
 
         def make(source: Source) -> T_co:
-            mark, room = len(source.draws), source.room
+            mark, room, largest = len(source.draws), source.room, source.largest
             try:
-                for _ in range(TRIES):
+                for tries in range(TRIES):
                     value = source.draw(self)
                     if condition(value):
                         return value
                     source.reject(mark)
                     source.room += 1  # perhaps only longer values will do
+                    if source.largest and tries > 10:
+                        source.largest *= 2  # or only larger ones
             finally:
-                source.room = room
+                source.room, source.largest = room, largest
             raise Discarded(f"filter: none of {TRIES} values of {self!r} met the condition.")
 
-        return Gen(make, "filter", self, condition)
+        def spell(value: Any) -> list[int] | None:
+            draws = self.spell(value)
+            return draws if draws is not None and condition(value) else None
+
+        return Gen(make, "filter", self, condition, spell=spell)
 
     def with_shrinker(self, shrinker: Callable[[T_co], Iterable[T_co]]) -> Gen[T_co]:
         """The same values, shrunk only by `shrinker`.
 
         `shrinker` takes a value and lists simpler ones, the best first.
         """
-        require_callable("with_shrinker", shrinker)
+        from .gen.own_shrinker import with_shrinker
 
-        # The draws are a seed for the value, the position of each shrink taken (from 1), and 0.
-        def make(source: Source) -> T_co:
-            if source.budget and not source.size:
-                raise TooDeep("with_shrinker: the value would grow past the size.")
-            # The new source has no recursion budget, so halve the size to make a recursion end.
-            size = source.size // 2 if source.budget else source.size
-            own = Source(source.sealed(source.state), size)
-            try:
-                value = own.draw(self)
-            finally:
-                source.state = own.state
-            while position := min(source.sealed(0), sys.maxsize):
-                chosen = list(islice(shrinker(value), position - 1, position))
-                if not chosen:
-                    source.reject(len(source.draws) - 1)
-                    continue
-                value = chosen[0]
-            return value
+        return with_shrinker(self, shrinker)
 
-        return Gen(make, "with_shrinker", self, shrinker)
+    def shrinks(self, value: object) -> list[T_co]:
+        """The simpler values that shrinking tries in place of `value`, in that order."""
+        from .shrink.teaching import candidates
+
+        return candidates(self, value)
 
     def sample(self, n: int = 10, *, seed: int = 0, size: int | None = None) -> list[T_co]:
         """Return `n` values to look at. Without a `size`, they grow as a property's examples do."""
@@ -106,14 +113,7 @@ class Gen(Generic[T_co]):
         require_int("sample", "seed", seed)
         if size is not None:
             require_int("sample", "size", size, least=0)
-        values: list[T_co] = []
-
-        def attempt(source: Source) -> bool:
-            values.append(source.draw(self))
-            return True
-
-        explore(attempt, runs=n, seed=seed, size=size)
-        return values
+        return sample(self, n, seed, size)
 
 
 def require_gen(function: str, value: Gen[T]) -> Gen[T]:

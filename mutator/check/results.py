@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
+from .body.statistics import Together, percentages
 from .draws import Example
 
 T = TypeVar("T")
@@ -16,13 +17,13 @@ class Passed:
     runs: int
     discards: int
     classes: Mapping[str, int] = field(hash=False)
+    exhaustive: bool = False  # the generators can make no other example
+    together: Together = field(default_factory=dict, compare=False)  # runs with several classes
 
     def __str__(self) -> str:
-        lines = [f"Passed {self.runs} runs ({self.discards} discarded)."]
-        for name, count in sorted(self.classes.items(), key=lambda pair: (-pair[1], pair[0])):
-            share = f"{100 * count / self.runs:.1f}".removesuffix(".0")
-            lines.append(f"{share:>6}% {name}")
-        return "\n".join(lines)
+        head = f"Passed {self.runs} run{'s' * (self.runs != 1)} ({self.discards} discarded)."
+        head += " It was exhaustive: the generators can make no other example." * self.exhaustive
+        return "\n".join([head, *percentages(self.runs, self.classes, self.together)])
 
 
 @dataclass(frozen=True)
@@ -38,12 +39,38 @@ class Exhausted(_Unsuccessful):
 
     runs: int
     discards: int
+    classes: Mapping[str, int] = field(default_factory=dict, compare=False)  # of those runs
+    together: Together = field(default_factory=dict, compare=False)
+    discarded_classes: Mapping[str, int] = field(default_factory=dict, compare=False)
+
+    def __str__(self) -> str:
+        lines = [
+            f"Gave up: only {self.runs} runs passed and {self.discards} were discarded, so the"
+            " property was hardly tested. Generate values that meet the condition instead of"
+            " assuming or filtering for it."
+        ]
+        if self.classes:
+            lines += ["Of those that passed:", *percentages(self.runs, self.classes, self.together)]
+        if self.discarded_classes:
+            lines += [
+                "Of those discarded:",
+                *percentages(self.discards, self.discarded_classes, {}),
+            ]
+        return "\n".join(lines)
+
+
+class GaveUp(Exception):
+    """Raised where an `Exhausted` cannot be returned. It holds that, and the runs wanted."""
+
+    def __str__(self) -> str:
+        exhausted, wanted = self.args
+        return str(exhausted).replace(" runs passed", f" of {wanted} runs passed", 1)
 
 
 @dataclass(frozen=True)
 class _Found(_Unsuccessful, Generic[T]):
     run: int  # from 0, not counting discards
-    seed: int  # the seed of that run alone
+    seed: int  # with `size`, it repeats that run
     size: int
     original: T
     labels: tuple[str, ...]

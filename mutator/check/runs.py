@@ -1,29 +1,19 @@
-"""The loop that runs a property many times, on new random draws and at growing sizes."""
+"""The loop that runs a property many times, on examples that it has not had yet."""
 
 from collections.abc import Callable
 from zlib import crc32
 
-from .draws import MAX_SIZE, Discarded, Source
+from .constants import NO_CONSTANTS, Constants
+from .draws import Discarded, Endless, Replay, Skipped, Source
+from .results import Exhausted, GaveUp
+from .search.enumeration import LIMIT, Enumeration, TooManyExamples, smallest_first
+from .search.schedule import Schedule
+from .search.seeds import example_of
+from .settings import DEFAULT_RUNS, DISCARDS_PER_RUN, settings
 
 __tracebackhide__ = True
 
-DEFAULT_RUNS = 100
-DISCARDS_PER_RUN = 10
-
-
-class GaveUp(Exception):
-    """So many runs were discarded that the property was hardly tested."""
-
-    def __init__(self, passed: int, runs: int, discards: int) -> None:
-        super().__init__(passed, runs, discards)
-        self.passed, self.runs, self.discards = passed, runs, discards
-
-    def __str__(self) -> str:
-        return (
-            f"Gave up: only {self.passed} of {self.runs} runs passed and {self.discards} were"
-            " discarded, so the property was hardly tested. Generate values that meet the"
-            " condition instead of assuming or filtering for it."
-        )
+_STREAK = 3  # this many repeats in a row suggest that few examples are left
 
 
 def seed_for(run_seed: int, name: str) -> int:
@@ -31,28 +21,88 @@ def seed_for(run_seed: int, name: str) -> int:
     return crc32(f"{run_seed} {name}".encode(errors="backslashreplace"))
 
 
-def explore(
-    attempt: Callable[[Source], bool], *, runs: int, seed: int, size: int | None = None
-) -> None:
-    """Call `attempt` with new sources until `runs` of the calls were not discarded.
+class Runs:
+    """Calls `attempt` with one source after another, and counts how the calls end.
 
-    `attempt` discards a run by returning False or raising `Discarded`. Too many discards raise
-    `GaveUp`. Each run is seeded with the random state that the run before it left.
+    `attempt` builds a value, calls `source.finish()` and runs the property. It discards the run by
+    returning False or raising `Discarded`. Any error of its own ends the loop.
     """
-    passed = discards = 0
-    last = max(runs - 1, 1)
-    while passed < runs:
-        # Discards also raise the size, which wraps around, since a condition may need any size.
-        grown = 1 + (MAX_SIZE - 1) * ((passed + discards) % (last + 1)) // last
-        source = Source(seed, grown if size is None else size)
-        try:
-            counted = attempt(source)
-        except Discarded:
-            counted = False
-        seed = source.state
-        if counted:
-            passed += 1
+
+    def __init__(self, attempt: Callable[[Source], bool], chosen: settings) -> None:
+        self._attempt, self._settings = attempt, chosen
+        self.wanted = chosen.runs or DEFAULT_RUNS
+        self.passed = self.discards = 0
+        self.is_exhaustive = False
+        self.seen: dict[tuple[int, ...], bool] = {}  # whether each example passed, by its draws
+        self._repeats = self._passing_repeats = 0
+
+    def explore(
+        self, seed: int, constants: Constants = NO_CONSTANTS, size: int | None = None
+    ) -> None:
+        """Go on until enough runs have passed or no example is left, or raise `GaveUp`."""
+        schedule = Schedule(seed, self.wanted, constants, size, self._settings.max_size)
+        if size is not None and (example := example_of(seed, size)):
+            self._try(Replay(example))
+        if self._settings.exhaustive:
+            self._try_all(schedule.max_size)
         else:
-            discards += 1
-            if discards > DISCARDS_PER_RUN * runs:
-                raise GaveUp(passed, runs, discards)
+            self._try_some(schedule)
+        # If only a few examples meet an assumption, the runs that repeated them were not in vain.
+        is_enough = self.is_exhaustive or self.passed + self._passing_repeats >= self.wanted
+        if not (self.passed and is_enough):
+            raise GaveUp(Exhausted(self.passed, self.discards), self.wanted)
+
+    def _try_all(self, size: int) -> None:
+        limit = max(LIMIT, self.wanted)
+        try:
+            for source in smallest_first(self._attempt, size, limit):
+                self._try(source)
+        except Endless:
+            raise TooManyExamples(limit) from None
+        self.is_exhaustive = True
+
+    def _try_some(self, schedule: Schedule) -> None:
+        """Try random examples. When they keep repeating, count through to one that is new."""
+        enumeration, steps_left = Enumeration(schedule.max_size), 20 * self.wanted + 1000
+        streak, most_repeats = 0, 3 * self.wanted + 100
+        while self.passed < self.wanted and self.discards <= DISCARDS_PER_RUN * self.wanted:
+            is_stuck = self._repeats > most_repeats
+            if steps_left and (streak >= _STREAK or is_stuck):
+                if (source := enumeration.next_source()) is None:
+                    self.is_exhaustive = True
+                    return
+                try:
+                    streak = 0 if self._try(source) else streak
+                    steps_left -= 1
+                except Endless:
+                    steps_left = 0
+            elif self._try(schedule.source(self.passed + self.discards), may_repeat=is_stuck):
+                streak = 0
+            else:
+                streak, self._repeats = streak + 1, self._repeats + 1
+        # The last run may have had the last example. With no repeat at all, that is most unlikely.
+        if steps_left and (self._repeats or self.wanted < 20):
+            try:
+                rest = enumeration.built(self._attempt, steps_left)
+                self.is_exhaustive = all(tuple(one.draws) in self.seen for one in rest)
+            except Endless:
+                pass
+
+    def _try(self, source: Source, *, may_repeat: bool = False) -> bool:
+        """Run one example, unless it has been run before. Returns whether it was run."""
+        source.seen = () if may_repeat else self.seen
+        try:
+            passed = self._attempt(source)
+        except Discarded:
+            passed = False
+        except Endless:
+            raise
+        except Skipped:
+            if not source.is_enumerating:
+                self._passing_repeats += self.seen[tuple(source.draws)]
+            return False
+        if source.is_built and not source.logs:
+            self.seen[tuple(source.draws)] = passed
+        self.passed += passed
+        self.discards += not passed
+        return True

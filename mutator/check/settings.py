@@ -1,12 +1,15 @@
 """`settings`: how one property is run."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from .validation import require_callable, require_int
 
 F = TypeVar("F", bound=Callable[..., object])
+
+DEFAULT_RUNS = 100
+DISCARDS_PER_RUN = 10
 
 _ATTRIBUTE = "_mutator_settings"
 
@@ -22,12 +25,13 @@ class settings:
     shrink_limit: int | None = None
     shrink_seconds: float | None = None
     open_ok: bool | None = None
+    max_size: int | None = None
+    exhaustive: bool | None = None
 
     def __post_init__(self) -> None:
-        if self.runs is not None:
-            require_int("settings", "runs", self.runs, least=1)
-        if self.shrink_limit is not None:
-            require_int("settings", "shrink_limit", self.shrink_limit, least=0)
+        for name, least in (("runs", 1), ("shrink_limit", 0), ("max_size", 1)):
+            if (value := getattr(self, name)) is not None:
+                require_int("settings", name, value, least=least)
         if self.shrink_seconds is not None and not self.shrink_seconds >= 0:
             raise ValueError(f"settings: shrink_seconds={self.shrink_seconds} must be at least 0.")
 
@@ -38,9 +42,9 @@ class settings:
 
     def __or__(self, other: "settings") -> "settings":
         """These settings, overruled by those that `other` gives."""
-        given = {field.name: getattr(other, field.name) for field in fields(other)}
-        return replace(self, **{name: value for name, value in given.items() if value is not None})
+        given = {name: value for name, value in vars(other).items() if value is not None}
+        return replace(self, **given) if given else self
 
 
 def settings_of(function: object) -> settings:
-    return getattr(function, _ATTRIBUTE, settings())
+    return getattr(function, _ATTRIBUTE, None) or settings()

@@ -115,6 +115,7 @@ def _property(prop: RecordedProperty) -> Property:
         weak=item.weak,
         examples=recorded.examples,
         discards=recorded.discards,
+        exhaustive=recorded.exhaustive,
         seconds=round(recorded.seconds, 4),
         statistics=recorded.statistics,
         unusable=prop.unusable,

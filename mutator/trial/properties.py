@@ -37,6 +37,7 @@ class RecordedProperty:
     hits: int = 0  # the probes that it reaches, also by way of its fixtures
     # Those that it may depend on unseen, through state that an earlier test left.
     hidden_hits: int = 0
+    constant_hits: int = 0  # those in the code whose constants shape its examples, run or not
     examples_tell: bool = True  # what each example reaches is known
     exclusive: bool = False  # it uses a file or port that all the workers share
     ends_process: bool = False  # unmutated, it dies or makes pytest exit
@@ -127,6 +128,6 @@ class UnmutatedRun:
         """The properties that the mutant could make any difference to."""
         key = -1 if self.runs_at_import(site) else site.influence
         if (known := self.known_contenders.get(key)) is None:
-            known = [prop for prop in self.runnable if key < 0 or key & prop.influences]
+            known = [p for p in self.runnable if key < 0 or key & (p.influences | p.constant_hits)]
             self.known_contenders[key] = known
         return known

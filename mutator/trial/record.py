@@ -194,6 +194,7 @@ def adopt_recording(prop: RecordedProperty, answer: Answer, job: Record, sites: 
     prop.recording = job.name if prop.recorded.digest else ""
     prop.usage = reply.usage or Usage()
     prop.hits = reply.hits | sites.probes_of(prop.usage.unprobed)
+    prop.constant_hits = sites.probes_in_code(prop.recorded.consulted)
     prop.examples_tell = not prop.usage.unprobed
     prop.unusable, prop.output = _UNUSABLE.get(outcome, "fails"), answer.result.failure
     if outcome == "timeout":

@@ -8,6 +8,7 @@ import marshal
 import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -84,6 +85,15 @@ class ProbedFile:
             kind: compile_quietly(tree, name, heeds_flags=True) for kind, tree in probed.items()
         }
 
+    @cached_property
+    def probes_by_function(self) -> dict[str, int]:
+        """The probes in each top-level function, by its name. The rest are under ""."""
+        probes = dict.fromkeys(["", *self.function_numbers], 0)
+        for region in self.regions:
+            span = self._function_at(region.start, region.end)
+            probes[span.name if span else ""] |= 1 << region.probe
+        return probes
+
     def code_lines(self, span: FunctionSpan) -> list[str]:
         """The lines of a function, less its docstring."""
         numbers = range(span.first_line, span.end[0] + 1)
@@ -99,8 +109,11 @@ class ProbedFile:
         return (self.regions[i] for i in reversed(range(after)) if self.regions[i].end >= end)
 
     def function_around(self, edit: Edit) -> FunctionSpan | None:
-        after = bisect_right(self.functions, self.point(edit.site), key=lambda span: span.start)
-        if after and self.functions[after - 1].end >= self.point(edit.site_end):
+        return self._function_at(self.point(edit.site), self.point(edit.site_end))
+
+    def _function_at(self, start: Point, end: Point) -> FunctionSpan | None:
+        after = bisect_right(self.functions, start, key=lambda span: span.start)
+        if after and self.functions[after - 1].end >= end:
             return self.functions[after - 1]
         return None
 
@@ -147,6 +160,14 @@ class Sites:
     def probes_of(self, files: Iterable[str]) -> int:
         """All the probes of these files."""
         return sum(self.files[name].probes for name in files)
+
+    def probes_in_code(self, places: Iterable[tuple[str, str]]) -> int:
+        """The probes of the top-level functions around the code with these files and names."""
+        probes = 0
+        for file, qualified_name in places:
+            by_function = self.files[file].probes_by_function
+            probes |= by_function.get(qualified_name.partition(".<locals>")[0], by_function[""])
+        return probes
 
     def functions_hit(self, probes: int) -> int:
         """The numbers of the top-level functions that were entered, as bits."""

@@ -306,6 +306,9 @@ class Recorded(NamedTuple):
     set_up: float  # seconds by the clock for the wide fixtures that it was the first to need
     digest: str  # of the examples; empty for a plain test
     uses_random: bool
+    exhaustive: bool = False  # its generators can make no other example
+    # The file and the qualified name of the code whose constants it draws on; "" is the top level.
+    consulted: tuple[tuple[str, str], ...] = ()
 
 
 class Checked(NamedTuple):

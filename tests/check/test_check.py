@@ -1,8 +1,10 @@
 import asyncio
 import os
+import re
 import threading
 from itertools import count
 
+import numpy
 import pytest
 
 from mutator.check import (
@@ -14,6 +16,7 @@ from mutator.check import (
     check,
     classify,
     collect,
+    example,
     for_all,
     gen,
     label,
@@ -23,10 +26,12 @@ from mutator.check import (
 from mutator.check.draws import Source
 
 digits = gen.below(10)
+WORD = re.compile("[a-z]+")
 
 
 def test_a_property_runs_100_times_unless_told_otherwise():
-    assert check(digits, lambda n: None) == Passed(100, 0, {})
+    assert check(int, lambda n: None) == Passed(100, 0, {})
+    assert check(int, lambda n: False, runs=0) == Passed(0, 0, {})
     assert check(digits, settings(runs=7)(lambda n: None)).runs == 7
 
 
@@ -35,14 +40,34 @@ def test_settings_that_are_stacked_keep_what_the_other_gives():
     assert both == settings(runs=7, open_ok=True, shrink_limit=3)
 
 
-def test_only_false_itself_fails_a_run():
-    assert isinstance(check(digits, lambda n: 0), Passed)
-    assert isinstance(check(digits, lambda n: False), Failed)
+@pytest.mark.parametrize(
+    "prop, advice",
+    [
+        (lambda n: (n > 0, "message"), "assert condition, message"),
+        (lambda n: (m < 0 for m in [n]), r"return all\("),
+        (lambda n: 0, "Compare it"),
+        (lambda n: [], "Compare it"),
+        (lambda n: numpy.array([n]) < 0, r"\.all\(\)"),
+        (lambda n: [re.match("", "")][0], "is not None"),
+        (lambda n: re.fullmatch("never", str(n)), "is not None"),
+        (lambda n: WORD.match(str(n)), "is not None"),
+    ],
+)
+def test_a_body_that_returns_no_boolean_is_told_what_to_write(prop, advice):
+    with pytest.raises(TypeError, match=advice):
+        check(digits, prop)
+    with pytest.raises(TypeError, match=advice):
+        for_all(n=digits)(prop)()
+
+
+def test_a_boolean_of_numpy_counts_as_one():
+    assert check(digits, lambda n: numpy.int8(n) < 10)
+    assert check(digits, lambda n: numpy.int8(n) < 5).shrunk == 5
 
 
 def test_a_result_is_true_only_if_it_passed(capsys):
     assert check(digits, lambda n: n < 10)
-    assert not check(digits, lambda n: 1 / n)
+    assert not check(digits, lambda n: 1 / n > 0)
     assert capsys.readouterr() == ("", "")
 
 
@@ -60,7 +85,7 @@ def test_a_body_that_changes_its_argument_does_not_change_the_report():
 
 
 def test_discarded_runs_are_not_counted():
-    result = check(digits, lambda n: (collect(n % 2), assume(n % 2)))
+    result = check(gen.below(10**6), lambda n: collect(n % 2) or assume(n % 2))
     assert (result.runs, result.classes) == (100, {"1": 100})
     assert result.discards > 50
 
@@ -76,7 +101,7 @@ def test_except_exception_does_not_swallow_a_discard():
         except Exception:
             return True
 
-    assert check(digits, prop, runs=1) == Exhausted(0, 11)
+    assert check(int, prop, runs=1) == Exhausted(0, 11)
 
 
 def test_classes_are_printed_as_percentages_of_the_passing_runs():
@@ -88,7 +113,35 @@ def test_classes_are_printed_as_percentages_of_the_passing_runs():
         classify(True, "any")
 
     lines = str(check(digits, prop, runs=8)).splitlines()
-    assert lines == ["Passed 8 runs (0 discarded).", "   100% any", "    25% early"]
+    assert lines[:3] == ["Passed 8 runs (0 discarded).", "   100% any", "    25% early"]
+    assert lines[3:] == ["Together:", "    25% any, early"]
+
+
+def test_giving_up_shows_the_classes_of_passed_and_of_discarded_runs():
+    def prop(n):
+        collect("rare" if n % 50 == 0 else "usual")
+        assume(n % 50 == 0)
+
+    text = str(check(gen.below(10**6), prop))
+    assert "passed:\n   100% rare\nOf those discarded:\n   100% usual" in text
+
+
+def test_written_examples_run_first_from_the_top_and_are_not_shrunk():
+    seen = []
+
+    @example(xs=[7, 7])
+    @for_all(xs=list[int])
+    @example(xs=[8, 9])
+    def prop(xs):
+        seen.append(xs.copy())
+        assert xs.pop() != 9
+
+    for _ in range(2):
+        with pytest.raises(AssertionError) as raised:
+            prop()
+    assert seen == [[7, 7], [8, 9]] * 2
+    assert "written example.\nCounterexample:\n    xs = [8, 9]" in raised.value.__notes__[0]
+    assert check(digits, example(n=44)(lambda n: n < 10)).shrunk == 44
 
 
 def test_the_largest_class_is_printed_first_and_equal_ones_by_name():
@@ -288,6 +341,10 @@ def test_the_class_of_a_class_method_is_not_generated():
         (lambda: for_all(m=digits)(lambda n: None), "has no parameter 'm'"),
         (lambda: for_all(n=digits)(lambda n: (yield)), "would check nothing"),
         (lambda: for_all(lambda n: None)(), "'n' of <lambda> has no annotation"),
+        (lambda: settings(max_size=0), "max_size=0 must be at least 1"),
+        (lambda: check(digits, bool, runs=-1), "runs=-1 must be at least 0"),
+        (lambda: example(3), "by name"),
+        (lambda: for_all(n=digits)(example(m=1)(lambda n: None))(), "gives m, but must give"),
         (lambda: classify("name", True), "the condition comes first"),
     ],
 )

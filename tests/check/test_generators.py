@@ -122,7 +122,7 @@ def test_nested_lists_share_the_size_and_do_not_multiply_it():
 
 
 def test_a_set_that_has_every_value_stops_there_and_discards_no_run():
-    assert check(gen.sets(gen.booleans(), min_size=2), bool) == Passed(100, 0, {})
+    assert check(gen.sets(gen.booleans(), min_size=2), bool) == Passed(1, 0, {}, exhaustive=True)
 
 
 @pytest.mark.parametrize(

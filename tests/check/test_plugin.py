@@ -94,7 +94,7 @@ KINDS = """
         assert len(values) == 100
 
     @pytest.mark.parametrize("bound", [1, 2])
-    @for_all(n=gen.below(1))
+    @for_all(n=gen.integers(max_value=0))
     def test_fixture(seen, n, bound):
         seen.append(n)
         assert n < bound

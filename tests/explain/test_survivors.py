@@ -180,8 +180,8 @@ def test_more_examples_find_an_unlucky_survivor_and_leave_the_matrix_as_it_was(r
     mutant = ran.mutant("unlucky")
     kill = mutant["explanation"]["kill"]
     assert (mutant["why"], kill["counterexample"]) == ("unlucky", {"n": "149"})
-    assert kill["odds"]["tried"] == 1000
-    assert 0 < kill["odds"]["caught"] < 30
+    assert kill["odds"]["tried"] == 150  # all that there are
+    assert kill["odds"]["caught"] == 1
     assert mutant["status"] in ("survived", "not_reached")
     assert all(cell["mutant"] != "unlucky" for cell in ran.matrix["cells"])
 
@@ -190,7 +190,7 @@ def test_an_equivalent_mutant_shows_no_difference_and_gives_the_counts(ran):
     mutant = ran.mutant("equivalent")
     assert mutant["why"] == "no_difference"
     assert mutant["explanation"]["calls"] > 20
-    assert mutant["explanation"]["extra_examples"] == 5000
+    assert mutant["explanation"]["extra_examples"] == 100
 
 
 def test_times_addresses_and_random_values_are_no_difference(ran):
@@ -238,8 +238,7 @@ def test_the_offered_test_passes_on_the_original_and_fails_on_the_mutant(ran, pl
 
 def test_the_odds_of_a_kill_are_its_share_of_fresh_examples(ran):
     odds = ran.cell("killed", "test_larger")["odds"]
-    assert odds["tried"] == 5000
-    assert 0.25 < odds["caught"] / odds["tried"] < 0.5  # a < b, and equal pairs are favoured
+    assert (odds["caught"], odds["tried"]) == (45, 100)  # a < b, among all the pairs
 
 
 def test_the_odds_of_a_generated_mutant_end_once_they_are_known_well_enough(project):

@@ -72,7 +72,7 @@ def ran(module_project):
         "lib.py",
         **edits,
         dies_on_some=("x + 1", "os._exit(3) if x >= 1 else 0"),
-        dies_while_shrinking=("not None", "x < 777 if x != 777 else os._exit(3)"),
+        dies_while_shrinking=("not None", "7 * x < 5439 if 7 * x != 5439 else os._exit(3)"),
         stopped_a_while=("return 7", "time.sleep(0.3)\nreturn 7"),
     )
     return module_project.run("--only", "named", "--jobs", 2)

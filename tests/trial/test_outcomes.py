@@ -47,7 +47,7 @@ def echo(value):
     return True or value
 
 def ragged(x):
-    return x != 777
+    return 3 * x != 2331
 
 def supported():
     return "yes"
@@ -177,7 +177,7 @@ def ran(module_project):
         short=("len(items)", "min(len(items), 2)"),
         same_sentinel=("value is MISSING", "MISSING is value"),
         awkward=("True or value", "value"),
-        real_bug=("x != 777", "x < 777"),
+        real_bug=("3 * x != 2331", "3 * x < 2331"),
         unsupported=('"yes"', '"no"'),
     )
     return module_project.run_named("--", "--doctest-modules", "-p", "pytest_asyncio.plugin")

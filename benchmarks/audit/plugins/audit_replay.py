@@ -99,7 +99,7 @@ def pytest_runtest_makereport(
 def _ending(error: BaseException) -> str:
     if isinstance(error, BaseExceptionGroup):
         return "failed" if "failed" in map(_ending, error.exceptions) else "raised"
-    if type(error).__name__ == "Unsatisfiable":
+    if type(error).__name__ in ("Unsatisfiable", "GaveUp"):
         return "discarded"
     return "failed" if isinstance(error, AssertionError | pytest.fail.Exception) else "raised"
 
@@ -114,8 +114,8 @@ def pytest_runtest_call(item: pytest.Item) -> Generator[None]:
             item.stash[_BASIS] = "counterexample" if arguments else "recorded examples"
             if hasattr(test, "hypothesis"):
                 _feed_hypothesis(patch, test, arguments, examples)
-            else:
-                _feed_for_all(patch, arguments, examples)
+            elif arguments:
+                _feed_for_all(patch, arguments)
         return (yield)
 
 
@@ -178,20 +178,12 @@ def _feed_hypothesis(
     patch.setattr(test, "_hypothesis_internal_use_settings", ours)
 
 
-def _feed_for_all(
-    patch: pytest.MonkeyPatch, arguments: dict[str, Any], examples: list[bytes]
-) -> None:
+def _feed_for_all(patch: pytest.MonkeyPatch, arguments: dict[str, Any]) -> None:
+    """Only a counterexample is fed. Otherwise its seed and the mutant's constants decide."""
     from mutator.check import takeover
-    from mutator.check.draws import Source
 
     def drive(prop: takeover.Property) -> None:
-        if arguments:
-            with suppress(takeover.Discarded):
-                prop.call(arguments)
-            return
-        for name, example in map(pickle.loads, examples):
-            if name == prop.name:
-                with suppress(takeover.Discarded):
-                    prop.call(prop.build(Source.replay(example)))
+        with suppress(takeover.Discarded):
+            prop.call(arguments)
 
     patch.setattr(takeover, "driver", drive)

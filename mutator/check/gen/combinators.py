@@ -26,7 +26,16 @@ class Draw(Protocol):
 
 def just(value: T) -> Gen[T]:
     """Always this very object. It takes no draw."""
-    return Gen(lambda source: value, "just", value)
+
+    def spell(other: object) -> list[int] | None:
+        return [] if _is_same(value, other) else None
+
+    return Gen(lambda source: value, "just", value, spell=spell)
+
+
+def _is_same(first: object, second: object) -> bool:
+    """Unlike `==`, it tells 1 from True, and is safe with an array."""
+    return first is second or (type(first) is type(second) and (first == second) is True)
 
 
 def none() -> Gen[None]:
@@ -46,7 +55,13 @@ def sampled_from(elements: Iterable[Any]) -> Gen[Any]:
     count = len(values)
     if not count:
         raise ValueError("sampled_from: there are no elements to choose from.")
-    return Gen(lambda source: values[source.below(count)], "sampled_from", values)
+
+    def spell(value: Any) -> list[int] | None:
+        if isinstance(values, range):
+            return [values.index(value)] if type(value) is int and value in values else None
+        return next(([index] for index, one in enumerate(values) if _is_same(one, value)), None)
+
+    return Gen(lambda source: values[source.below(count)], "sampled_from", values, spell=spell)
 
 
 @overload
@@ -61,7 +76,15 @@ def one_of(*alternatives: Any) -> Gen[Any]:
     """A value of one of the generators. It shrinks towards the first."""
     if len(alternatives) == 1 and isinstance(alternatives[0], Iterable):
         alternatives = tuple(alternatives[0])
-    return _weighted("one_of", [(1, gen) for gen in alternatives])
+    either = _weighted("one_of", [(1, gen) for gen in alternatives])
+    either.target = one_of
+    return either
+
+
+def either(first: Gen[T], second: Gen[U]) -> Gen[T | U]:
+    """`first | second`. A `one_of` among them gives its alternatives, so that none is favoured."""
+    gens = (require_gen("|", first), require_gen("|", second))
+    return one_of(part for gen in gens for part in (gen.parts if gen.target is one_of else [gen]))  # type: ignore[misc]
 
 
 @overload
@@ -100,7 +123,11 @@ def _weighted(name: str, pairs: Sequence[tuple[int, Gen[T]]]) -> Gen[T]:
                 source.reject(mark)
         raise TooDeep(f"{name}: every alternative would grow past the size.")
 
-    return Gen(make, name, *gens)
+    def spell(value: object) -> list[int] | None:
+        spelled = ((index, gen.spell(value)) for index, gen in enumerate(gens))
+        return next(([index, *draws] for index, draws in spelled if draws is not None), None)
+
+    return Gen(make, name, *gens, spell=spell)
 
 
 @overload
@@ -122,7 +149,34 @@ def tuples(*gens: Gen[Any]) -> Gen[tuple[Any, ...]]:
             values.append(source.draw(gen))
         return tuple(values)
 
-    return Gen(make, "tuples", *gens)
+    def spell(value: object) -> list[int] | None:
+        fits = type(value) is tuple and len(value) == len(gens)
+        return spell_each(gens, value) if fits else None  # type: ignore[arg-type]
+
+    return Gen(make, "tuples", *gens, spell=spell)
+
+
+def spell_each(gens: Iterable[Gen[Any]], values: Iterable[object]) -> list[int] | None:
+    """The draws with which each generator makes its value, or None if one of them cannot."""
+    draws: list[int] = []
+    for gen, value in zip(gens, values, strict=True):
+        if (own := gen.spell(value)) is None:
+            return None
+        draws += own
+    return draws
+
+
+def permutations(values: Iterable[T]) -> Gen[list[T]]:
+    """Lists of the values in any order. They shrink towards the order given."""
+    if isinstance(values, set | frozenset):
+        raise TypeError("permutations: a set has no order that could be replayed. Sort it first.")
+    given = tuple(values)
+
+    def make(source: Source) -> list[T]:
+        left = list(given)
+        return [left.pop(source.below(count)) for count in range(len(left), 1, -1)] + left
+
+    return Gen(make, "permutations", given)
 
 
 def composite(function: Callable[Concatenate[Draw, P], T]) -> Callable[P, Gen[T]]:
@@ -137,6 +191,6 @@ def composite(function: Callable[Concatenate[Draw, P], T]) -> Callable[P, Gen[T]
 
             return function(draw, *args, **kwargs)
 
-        return Gen(make, generator.__name__, *args, *kwargs.items())
+        return Gen(make, generator.__name__, *args, *kwargs.items(), target=function)
 
     return generator

@@ -24,7 +24,7 @@ from mutator.check.draws import Source
 from mutator.check.generator import Gen, require_gen
 from mutator.check.validation import require_callable
 
-from .combinators import none, one_of, sampled_from, tuples
+from .combinators import none, one_of, sampled_from, spell_each, tuples
 from .containers import binary, dictionaries, frozensets, lists, sets, text
 from .recursion import deferred
 from .scalars import booleans, floats, integers
@@ -109,12 +109,18 @@ def _calls(
     named = tuple(kwargs.items())
 
     def make(source: Source) -> T:
-        values, keywords = [source.draw(gen) for gen in args] if args else (), {}
+        values, keywords = [*map(source.draw, args)] if args else (), {}
         for name, gen in named:
             keywords[name] = source.draw(gen)
         return target(*values, **keywords)
 
-    return Gen(make, getattr(target, "__name__", "builds"), *args, *named)
+    def spell(value: object) -> list[int] | None:
+        if args or type(value) is not target or not _is_record(type(value)):
+            return None
+        return spell_each(kwargs.values(), (getattr(value, name, ...) for name in kwargs))
+
+    name = getattr(target, "__name__", "builds")
+    return Gen(make, name, *args, *named, spell=spell, target=target)
 
 
 _Variables = Mapping[object, Gen[Any]]

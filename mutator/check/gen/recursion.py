@@ -9,7 +9,7 @@ from functools import cache
 from math import isqrt
 from typing import TypeVar
 
-from mutator.check.draws import Choice, Discarded, Source
+from mutator.check.draws import NODES, Choice, Discarded, Endless, Source
 from mutator.check.generator import TRIES, Gen, TooDeep, require_gen
 from mutator.check.validation import require_callable, require_int
 
@@ -18,8 +18,9 @@ U = TypeVar("U")
 
 _LEAF_OR_BRANCH = Choice(2)
 _MOST_NODES, _DEEPEST = 40, 60  # each level takes several frames of Python's stack
+_DEEPEST_ENUMERATED = 10
 # Keys into `Source.budget` that all deferred generators share, since they may refer to each other.
-_NODES, _DEPTH, _ENDING = "nodes", "depth", "ending"
+_DEPTH, _ENDING = "depth", "ending"
 
 
 class _TooManyLeaves(Discarded):
@@ -54,7 +55,7 @@ def recursive(
         room, budget = source.room, source.budget
         leaves = budget.get(node, max_leaves)
         # A random part of the room for each child gives trees of every shape.
-        share = source.random() % (room + 1) if room > 1 and leaves > 1 else 0
+        share = source.bits() % (room + 1) if room > 1 and leaves > 1 else 0
         try:
             if source.decide(_LEAF_OR_BRANCH, 1 if share > 1 else 0):
                 source.room = share - 1 if share else 0
@@ -71,7 +72,7 @@ def recursive(
         mark, room, outer = len(source.draws), source.room, source.budget.get(node)
         leaves = min(source.size, max_leaves) or 1
         # Mostly small, as with lists.
-        source.room = min(room, leaves, room // 8 + 4 if source.random() % 5 else room)
+        source.room = min(room, leaves, room // 8 + 4 if source.bits() % 5 else room)
         try:
             while True:
                 source.budget[node] = leaves
@@ -86,9 +87,14 @@ def recursive(
             if outer is not None:
                 source.budget[node] = outer
 
-    node: Gen[T | U] = Gen(make_node, "recursive")
+    def spell(value: object) -> list[int] | None:
+        if (draws := base.spell(value)) is not None:
+            return [0, *draws]
+        return None if (draws := branch.spell(value)) is None else [1, *draws]
+
+    node: Gen[T | U] = Gen(make_node, "recursive", spell=spell, target=make_tree)
     branch = require_gen("recursive's function", extend(node))
-    return Gen(make_tree, "recursive", base, branch, max_leaves)
+    return Gen(make_tree, "recursive", base, branch, max_leaves, spell=spell)
 
 
 def deferred(definition: Callable[[], Gen[T]]) -> Gen[T]:
@@ -102,13 +108,15 @@ def deferred(definition: Callable[[], Gen[T]]) -> Gen[T]:
     def make(source: Source) -> T:
         budget = source.budget
         if _DEPTH not in budget:
-            budget[_DEPTH], budget[_NODES] = 0, min(source.size, _MOST_NODES)
+            budget[_DEPTH], budget[NODES] = 0, min(source.size, _MOST_NODES)
         budget[_DEPTH] += 1
         try:
+            if source.is_enumerating and budget[_DEPTH] > _DEEPEST_ENUMERATED:
+                raise Endless
             if budget[_DEPTH] > _DEEPEST:
                 raise TooDeep(f"deferred: the value nests more than {_DEEPEST} deep.")
-            if budget[_NODES] > 0 or not source.next_is_random():
-                budget[_NODES] -= 1
+            if budget[NODES] > 0 or not source.next_is_random():
+                budget[NODES] -= 1
                 return source.draw(defined())
             if _ENDING in budget:
                 raise TooDeep("deferred: the value would grow past the size.")
@@ -116,7 +124,7 @@ def deferred(definition: Callable[[], Gen[T]]) -> Gen[T]:
         finally:
             budget[_DEPTH] -= 1
             if not budget[_DEPTH]:
-                del budget[_DEPTH], budget[_NODES]
+                del budget[_DEPTH], budget[NODES]
 
     def end_recursion(source: Source) -> T:
         """Make a value with as few deferred values inside it as possible: the budget is spent."""
@@ -124,14 +132,14 @@ def deferred(definition: Callable[[], Gen[T]]) -> Gen[T]:
         budget[_ENDING] = True
         try:
             for attempt in range(TRIES):
-                budget[_NODES] = attempt // 2
+                budget[NODES] = attempt // 2
                 try:
                     return source.draw(defined())
                 except TooDeep:
                     source.reject(mark)
         finally:
-            budget[_NODES] = 0
+            budget[NODES] = 0
             del budget[_ENDING]
         raise TooDeep("deferred: found no value that ends. Give the definition a base case.")
 
-    return Gen(make, "deferred", definition)
+    return Gen(make, "deferred", definition, spell=lambda value: defined().spell(value))

@@ -15,12 +15,20 @@ _WORD_EDGES = (7, 8, 15, 16, 31, 32, 63, 64)
 def below(n: int) -> Gen[int]:
     """0 to n - 1, uniformly, from exactly one draw."""
     require_int("below", "n", n, least=1)
-    return Gen(lambda source: source.below(n), "below", n)
+
+    def spell(value: object) -> list[int] | None:
+        return [value] if type(value) is int and 0 <= value < n else None
+
+    return Gen(lambda source: source.below(n), "below", n, spell=spell)
 
 
 def booleans() -> Gen[bool]:
     """False or True."""
-    return Gen(lambda source: source.below(2) == 1, "booleans")
+    return Gen(lambda source: source.below(2) == 1, "booleans", spell=_spell_boolean)
+
+
+def _spell_boolean(value: object) -> list[int] | None:
+    return [int(value)] if type(value) is bool else None
 
 
 class _Integers(Choice):
@@ -51,26 +59,44 @@ class _Integers(Choice):
         return 2 * distance - (offset > 0) if distance <= self.both else distance + self.both
 
     def propose(self, source: Source) -> int:
-        bits = source.random()
+        guide, largest = source.guide, None if self.bounded else source.largest
+        if guide is not None and guide.steers_numbers:
+            down, up = self.down, self.up
+            if largest is not None and not guide.may_exceed:
+                down, up = min(down, largest), min(up, largest)
+            value = guide.integer(source, self.origin - down, self.origin + up)
+            if value is not None and -down <= value - self.origin <= up:
+                return self.draw_at(value - self.origin) or 0
+        bits = source.bits()
         way, bits = bits & 15, bits >> 4
         if way < 3 or bits >> 23 > source.size + 6:  # the first runs get the simplest values most
             return bits % 5 % self.count
         if way < 5:
             return bits % (2 * source.size + 1) % self.count
+        if largest is not None:
+            largest += len(source.numbers) >> 3  # a loop may be waiting for one that is new
         if way < 7:
-            draw = self.draw_at(self._edge(bits, source.size) - self.origin)
-            if draw is not None:
+            edge = self._edge(bits, source.size)
+            draw = self.draw_at(edge - self.origin)
+            if draw is not None and self._fits(edge, largest):
                 return draw
         elif way < 10 and source.numbers:
             # Many bugs need equal or adjacent numbers, which independent draws rarely give.
             earlier = source.numbers[(bits >> 3) % len(source.numbers)]
             draw = self.draw_at(earlier + (0, 0, 0, 0, 0, 0, 1, -1)[bits & 7] - self.origin)
-            if draw is not None:
+            if draw is not None and (self._fits(earlier, largest) or (guide and guide.may_exceed)):
                 return draw
         if self.bounded:
             return bits % self.count if self.count < 1 << 16 else source.random_below(self.count)
         width = 4 + (bits & 255) % (4 + source.size * 2 // 3)
-        return (bits >> 8) % (1 << width) if width <= 20 else source.random_below(1 << width)
+        draw = (bits >> 8) % (1 << width) if width <= 20 else source.random_below(1 << width)
+        return draw if largest is None else draw % (largest + min(largest, self.both) + 1)
+
+    def _fits(self, value: int, largest: int | None) -> bool:
+        """Whether it is small enough for the run, or near the one bound that there is."""
+        if largest is None or abs(value - self.origin) <= largest:
+            return True
+        return any(abs(value - end) <= 2 for end in self.ends)
 
     def _edge(self, bits: int, size: int) -> int:
         """Pick a number at or near a bound of the range, or a limit of a machine integer."""
@@ -88,26 +114,35 @@ def integers(min_value: int | None = None, max_value: int | None = None) -> Gen[
     if min_value is not None and max_value is not None:
         require_order("integers", "value", min_value, max_value)
     choice = _Integers(min_value, max_value)
-    origin, offset = choice.origin, choice.offset
+    origin, offset, two_sided = choice.origin, choice.offset, 2 * choice.both
 
     def make(source: Source) -> int:
-        value = origin + offset(source.choose(choice))
+        draw = source.choose(choice)
+        # The usual case of `offset` is written out, to spare a call.
+        value = origin + (
+            offset(draw) if draw > two_sided else draw + 1 >> 1 if draw & 1 else -draw >> 1
+        )
         source.numbers.append(value)
         return value
 
-    return Gen(make, "integers", min_value, max_value)
+    def spell(value: object) -> list[int] | None:
+        draw = choice.draw_at(value - origin) if type(value) is int else None
+        return None if draw is None else [draw]
+
+    return Gen(make, "integers", min_value, max_value, spell=spell)
 
 
-_FLOAT = struct.Struct(">d")
+_FLOAT, _WORD = struct.Struct(">d"), struct.Struct(">Q")
 
 
 def _bits_of(magnitude: float) -> int:
     """A float's bits as an integer. For non-negative floats, this keeps their order."""
-    return int.from_bytes(_FLOAT.pack(magnitude))
+    bits: int = _WORD.unpack(_FLOAT.pack(magnitude))[0]
+    return bits
 
 
 def _float_of(bits: int) -> float:
-    magnitude: float = _FLOAT.unpack(bits.to_bytes(8))[0]
+    magnitude: float = _FLOAT.unpack(_WORD.pack(bits))[0]
     return magnitude
 
 
@@ -122,17 +157,20 @@ _FLOAT_EDGES = (0.0, 1.0, 0.5, 0.1, 2.0**53, sys.float_info.epsilon, 5e-324, _LA
 
 def _propose_float(source: Source, low: float, high: float) -> tuple[int, float]:
     """Pick a random form and value for a float. The value may lie outside the bounds."""
-    bits = source.random()
+    guide = source.guide
+    if guide and guide.steers_numbers and (value := guide.real(source, low, high)) is not None:
+        return _EXACT, value
+    bits = source.bits()
     way, sign, bits = bits & 15, -1.0 if bits & 16 else 1.0, bits >> 5
     if way < 2:
         return (_NAN, _INFINITE)[way], sign * math.inf
     if way < 5:
-        return _EXACT, (sign * 0.0, low if sign < 0 else high, sign * _FLOAT_EDGES[bits % 8])[
-            way - 2
-        ]
+        if way == 3:
+            return _EXACT, low if sign < 0 else high
+        return _EXACT, sign * (0.0 if way == 2 else _FLOAT_EDGES[bits % 8])
     if way == 5 and source.magnitudes:
         return _EXACT, sign * source.magnitudes[bits % len(source.magnitudes)]
-    share = (source.random() + (bits >> 6) / 2**21) / 2**32
+    share = (source.bits() + (bits >> 6) / 2**21) / 2**32
     form = (0, 1, 2, _EXACT)[bits & 3]
     if low > -_LARGEST and high < _LARGEST:
         return form if high - low > 10 else _EXACT, low * (1 - share) + high * share
@@ -169,12 +207,16 @@ def floats(
 
     def make(source: Source) -> float:
         form, proposal = _propose_float(source, low, high)
-        form = source.decide(forms, form if with_nan else min(form, _INFINITE))
+        if form == _EXACT and source.is_new and not source.is_enumerating and low < proposal < high:
+            source.draws += (form, _bits_of(abs(proposal)), int(math.copysign(1, proposal) < 0))
+            source.magnitudes.append(abs(proposal))
+            return proposal  # the rest would only come to the same, and slowly
+        form = source.decide(forms, form if with_nan or form != _NAN else _INFINITE)
         if form >= _INFINITE:
             source.fixed(_LARGEST_BITS)  # so that a simpler form gives the nearest finite float
             magnitude = math.inf
         else:
-            magnitude = min(abs(proposal), _LARGEST)
+            magnitude = abs(proposal) if -_LARGEST <= proposal <= _LARGEST else _LARGEST
             proposed = _bits_of(magnitude)
             if (bits := source.decide(_MAGNITUDES, proposed)) != proposed:
                 magnitude = _float_of(bits)
@@ -188,7 +230,15 @@ def floats(
         source.magnitudes.append(abs(value))
         return low if value < low else high if value > high else value
 
-    return Gen(make, "floats", min_value, max_value, allow_nan, allow_infinity)
+    def spell(value: object) -> list[int] | None:
+        if type(value) is not float or not (low <= value <= high or (with_nan and value != value)):
+            return None
+        if value != value:
+            return [_NAN, _LARGEST_BITS, 0]
+        form = _INFINITE if math.isinf(value) else _EXACT
+        return [form, _bits_of(min(abs(value), _LARGEST)), int(math.copysign(1, value) < 0)]
+
+    return Gen(make, "floats", min_value, max_value, allow_nan, allow_infinity, spell=spell)
 
 
 _SURROGATES = 0x800
@@ -197,32 +247,65 @@ _ASCII = "".join(map(chr, [*range(48, 127), *range(47, 31, -1), 127, *range(31, 
 _AWKWARD = " \n\t\r\0\"'\\/%{&<.,-_\xa0\xe9\xdf\u0130\u0301\u2028\u4e2d\ufeff\U0001f40d"
 
 
+def _spell_character(char: object) -> list[int] | None:
+    if type(char) is not str or len(char) != 1 or "\ud800" <= char <= "\udfff":
+        return None
+    return [_ASCII.index(char) if char.isascii() else ord(char) - _SURROGATES * (char > "\ud7ff")]
+
+
 class _Characters(Choice):
     def __init__(self) -> None:
         simple_draws = (*sorted(map(_ASCII.index, "Aa \n\0")), 128)
         super().__init__(sys.maxunicode + 1 - _SURROGATES, simple_draws)
-        awkward = [
-            _ASCII.index(char) if char.isascii() else ord(char) - _SURROGATES * (char > "\ud7ff")
-            for char in _AWKWARD
-        ]
+        awkward = [draw for char in _AWKWARD for draw in _spell_character(char) or ()]
         # Printable ASCII, the rest of ASCII, three digits to cause repeats, and `_AWKWARD`.
         self.likely: list[int] = [*range(95)] * 4 + [*range(95, 128)] + [0, 1, 2] * 30 + awkward * 4
 
     def propose(self, source: Source) -> int:
-        bits = source.random()
-        if bits & 7:
-            return self.likely[(bits >> 3) % len(self.likely)]
+        bits = source.bits()
+        return self.likely[(bits >> 3) % len(self.likely)] if bits & 7 else self.unlikely(bits)
+
+    def unlikely(self, bits: int) -> int:
         return (bits >> 4) % (self.count if bits & 8 else 0x500)  # 0x500 ends Cyrillic
 
 
 _CHARACTERS = _Characters()
 
 
+def _beyond_ascii(draw: int) -> str:
+    return chr(draw if draw < 0xD800 else draw + _SURROGATES)
+
+
+def _random_character(source: Source) -> str:
+    draw = source.choose(_CHARACTERS)
+    return _ASCII[draw] if draw < 128 else _beyond_ascii(draw)
+
+
+def random_characters(source: Source, count: int) -> list[str]:
+    """What `source.repeat` gives for characters, in one loop, since text has so many of them."""
+    bits_of, likely, record, chars = source.bits, _CHARACTERS.likely, source.draws.extend, []
+    for _ in range(count):
+        bits = bits_of()
+        draw = likely[(bits >> 3) % len(likely)] if bits & 7 else _CHARACTERS.unlikely(bits)
+        record((1, draw))
+        chars.append(_ASCII[draw] if draw < 128 else _beyond_ascii(draw))
+    source.draws.append(0)
+    return chars
+
+
+def _character(source: Source) -> str:
+    if source.guide is not None:
+        char = source.guide.character(source)
+        if char is not None and (draws := _spell_character(char)):
+            source.draws += draws
+            return char
+    return _random_character(source)
+
+
+# For `text`, whose guide proposes whole strings.
+TEXT_CHARACTERS = Gen(_random_character, "characters", spell=_spell_character)
+
+
 def characters() -> Gen[str]:
     """Any character that UTF-8 can encode, mostly ASCII. They shrink towards "0"."""
-
-    def make(source: Source) -> str:
-        draw = source.choose(_CHARACTERS)
-        return _ASCII[draw] if draw < 128 else chr(draw if draw < 0xD800 else draw + _SURROGATES)
-
-    return Gen(make, "characters")
+    return Gen(_character, "characters", spell=_spell_character)

@@ -45,6 +45,7 @@ class Shrinker:
         self.limit, self.deadline, self.on_step = limit, deadline, on_step
         self.replays = self.evaluations = 1  # the replay that gave `best`
         self.shrinks = 0
+        self.rejected_from: dict[tuple[int, ...], int] = {}  # the index, for edits that are UNMADE
         self._settled: set[tuple[int, int]] = set()
         self._tried: dict[object, Step] = {}
         self._built: dict[tuple[int, ...], Step] = {}
@@ -127,6 +128,7 @@ class Shrinker:
         candidate = Candidate(Example(draws, self.best.size), span_ends, longest, is_needed)
         step = self._run(candidate)
         if candidate.rejected:
+            self.rejected_from[draws] = candidate.rejected_from
             return Step.UNMADE
         if candidate.draws == self.draws:
             return Step.UNCHANGED

@@ -122,6 +122,7 @@ class Candidate(Trace):
         self.longest = longest
         self.is_needed = is_needed
         self.rejected = self.needless = False
+        self.rejected_from = -1
 
     def next_is_random(self) -> bool:
         return False
@@ -134,10 +135,10 @@ class Candidate(Trace):
         return 0
 
     def reject(self, mark: int) -> None:
-        self.rejected = True
+        self.rejected, self.rejected_from = True, mark
         raise Discarded("The generator does not make this candidate.")
 
     def finish(self) -> None:
-        if not self.is_needed(self):
+        if not self.logs and not self.is_needed(self):  # with a log, there are more draws to come
             self.needless = True
             raise Needless("The candidate is not simpler, or has been tried.")

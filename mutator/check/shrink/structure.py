@@ -1,11 +1,14 @@
 """Shrinking passes that follow the generators' structure: items, subtrees and their order."""
 
+import itertools
+from collections import deque
 from collections.abc import Iterator
 
 from .shrinker import Shrinker, Step
 from .spans import FLAG, FORCED, SEALED, Span
 
 _SHORT = 5
+_MOST_DETOURS = 100  # suggestions for refused suggestions, in one step
 _COUNTS_TRIED = 3  # how many earlier draws are suspected of being a collection's length
 
 
@@ -162,10 +165,26 @@ def _sort_children(shrinker: Shrinker, number: int, name: str) -> None:
 def follow_value_shrinkers(shrinker: Shrinker) -> None:
     """Shrink each `with_shrinker` value, by repeatedly taking its first suggestion that fails."""
     for span in each_span(shrinker):
-        if span.name != "with_shrinker" or shrinker.choices[span.end - 1] is not SEALED:
-            continue
-        position, step = 1, Step.REFUSED
-        while step is not Step.UNMADE:
-            draws = [*shrinker.draws[: span.end - 1], position, *shrinker.draws[span.end - 1 :]]
-            step = shrinker.attempt(draws, span, trusted=True)
-            span, position = shrinker.spans[span.number], 1 if step else position + 1
+        if span.name == "with_shrinker" and shrinker.choices[span.end - 1] is SEALED:
+            while _take_suggestion(shrinker, shrinker.spans[span.number]):
+                pass
+
+
+def _take_suggestion(shrinker: Shrinker, span: Span) -> bool:
+    """Try each suggestion. Then try those for the ones that a filter or an assumption refused."""
+    before, after = shrinker.draws[: span.end - 1], shrinker.draws[span.end - 1 :]
+    paths: deque[tuple[int, ...]] = deque([()])
+    detours = 0
+    while paths and detours < _MOST_DETOURS:
+        path = paths.popleft()
+        for position in itertools.count(1):
+            draws = (*before, *path, position, *after)
+            if step := shrinker.attempt(draws, span, trusted=True):
+                return True
+            detours += bool(path)
+            # A filter rejects all of the value's draws, and the end of the list only the position.
+            if shrinker.rejected_from.get(draws, -1) > span.start or detours >= _MOST_DETOURS:
+                break
+            if step in (Step.UNMADE, Step.DISCARDED):
+                paths.append((*path, position))
+    return False

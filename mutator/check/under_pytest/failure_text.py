@@ -39,11 +39,11 @@ def describe(
         ]
     else:
         steps = f"{result.shrinks} shrink{'' if result.shrinks == 1 else 's'}"
-        lines = [
-            f"Falsified: {where} failed {when}.",
-            *_listing("Original:", result.original),
-            *_listing(f"Shrunk ({steps}):", result.shrunk),
-        ]
+        original = _listing("Original:", result.original)
+        shrunk = _listing(f"Shrunk ({steps}):", result.shrunk)
+        is_same = not result.shrinks or original[1:] == shrunk[1:]
+        lines = [f"Falsified: {where} failed {when}."]
+        lines += ["Counterexample:", *shrunk[1:]] if is_same else [*original, *shrunk]
         if result.stopped_early:
             lines.append("Shrinking stopped early at its limit; a simpler example may exist.")
     if result.labels:

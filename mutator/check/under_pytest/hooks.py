@@ -17,9 +17,11 @@ __tracebackhide__ = True
 
 STORE_SUFFIX = ".counterexamples"
 
-# Maps (counterexample file, test name) to the fields of an Entry, or to None to drop the entry.
+# Maps (counterexample file, test name) to the fields of each Entry that it is to have.
 # These are plain types, since pytest-xdist sends them between processes.
-Changes = dict[tuple[str, str], tuple[str, str] | None]
+Changes = dict[tuple[str, str], list[tuple[str, str]]]
+
+_complained_of: set[Path] = set()
 
 
 def name_of(item: pytest.Item) -> str:
@@ -42,10 +44,11 @@ def running(
     context = run_test.Context(
         function=inspect.unwrap(item.function),
         name=name,
+        test_name=name,
         address=f"{file}::{name}",
         seed=seed,
         overrides=settings(runs=option.prop_runs, shrink_limit=option.prop_shrink_limit),
-        replay=option.prop_replay and saved_examples.decode(option.prop_replay),
+        replay=option.prop_replay and saved_examples.decode_replay(option.prop_replay),
         store_path=None if changes is None else item.path.with_suffix(STORE_SUFFIX),
         print_inputs=option.prop_verbose,
         print_shrinks=option.prop_verbose_shrink,
@@ -54,14 +57,25 @@ def running(
     )
     if option.capture == "no" and option.prop_verbose and not hasattr(item.config, "workerinput"):
         context.echo = print  # at once, to show which input hangs
+    store = context.store_path
+    stored = saved_examples.read(store) if store else {}
+    if store and store not in _complained_of:
+        _complained_of.add(store)
+        output += saved_examples.complaints(store)
     outer, run_test.active = run_test.active, context
     try:
         yield
+        # The test got to its end, so it no longer calls a property that it has not called now.
+        for key in stored:
+            if saved_examples.caller_of(key) == name:
+                context.changes.setdefault(key, [])
+        if context.replay and context.replay[0] and context.replay[0] not in context.calls:
+            context.echo(f"--prop-replay: it calls no property named {context.replay[0]}.")
     finally:
         run_test.active = outer
-        if changes is not None:
-            for name, entry in context.changes.items():
-                changes[str(context.store_path), name] = entry and (entry.generators, entry.token)
+        for key, entries in context.changes.items():
+            if changes is not None and entries != stored.get(key, []):
+                changes[str(store), key] = [(entry.generators, entry.token) for entry in entries]
 
 
 def allow_asyncio_mark(items: Iterable[pytest.Item]) -> None:
@@ -76,16 +90,18 @@ def allow_asyncio_mark(items: Iterable[pytest.Item]) -> None:
 
 def stale_entries(stores: Iterable[Path], items: Iterable[pytest.Item]) -> Changes:
     """Changes that drop each stored counterexample whose property is not among `items`."""
-    living = {
-        (item.path.with_suffix(STORE_SUFFIX), name_of(item))
+    is_property = {
+        (item.path.with_suffix(STORE_SUFFIX), name_of(item)): is_for_all(
+            getattr(item, "function", None)
+        )
         for item in items
-        if is_for_all(getattr(item, "function", None))
     }
     return {
-        (str(path), name): None
+        (str(path), name): []
         for path in stores
         for name in saved_examples.read(path)
-        if (path, name) not in living
+        if not is_property.get((path, name))
+        and (path, saved_examples.caller_of(name)) not in is_property
     }
 
 
@@ -94,13 +110,13 @@ def save(changes: Changes) -> list[str]:
 
     Nothing is raised, because a read-only folder should not fail the tests.
     """
-    by_file: dict[str, dict[str, saved_examples.Entry | None]] = {}
-    for (file, name), fields in changes.items():
-        by_file.setdefault(file, {})[name] = fields and saved_examples.Entry(*fields)
+    by_file: dict[str, dict[str, list[saved_examples.Entry]]] = {}
+    for (file, name), entries in changes.items():
+        by_file.setdefault(file, {})[name] = [saved_examples.Entry(*fields) for fields in entries]
     problems = []
-    for file, entries in by_file.items():
+    for file, by_name in by_file.items():
         try:
-            saved_examples.update(Path(file), entries)
-        except OSError as error:
-            problems.append(f"{file}: {error.strerror}")
+            saved_examples.update(Path(file), by_name)
+        except (OSError, saved_examples.Unreadable) as error:
+            problems.append(f"{file}: {getattr(error, 'strerror', error)}")
     return problems

@@ -286,7 +286,7 @@ class Cache:
 
     def _property_digest(self, prop: RecordedProperty) -> str:
         needs = [self._code(needed.item) for needed in prop.handling.needs]
-        functions = self._digests(prop.influences)
+        functions = self._digests(prop.influences | prop.constant_hits)
         return digest(self._code(prop.item), needs, prop.recorded.digest, functions, prop.unusable)
 
     def _code(self, item: Item) -> object:

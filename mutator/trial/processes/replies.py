@@ -70,7 +70,7 @@ def _receive(process: Process, launcher: Launcher, limits: Limits) -> list[Reply
         return reply
     except Died as death:
         numbers = launcher.memory.numbers
-        example = Counterexample(numbers[SEARCH], numbers[EXAMPLE], {})
+        example = Counterexample(numbers[SEARCH], launcher.memory.running_example(), {})
         result = before_shrinking or Result(
             "timeout" if death.cause == "time" else "crashed",
             "" if death.cause == "time" else str(death),

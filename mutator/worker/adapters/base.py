@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, Literal, NamedTuple, Protocol
+from typing import Any, Literal, NamedTuple, Protocol, runtime_checkable
 
 from mutator.wire.messages import Draws
 
@@ -13,6 +13,10 @@ SHRINK_LIMIT = 2000
 
 class Discard(BaseException):
     """The example does not count: an assumption failed, or the generator gave up."""
+
+
+class Unneeded(BaseException):
+    """The engine built this example and does not run it, say as a repeat. Let it through."""
 
 
 class GaveUp(Exception):
@@ -86,6 +90,29 @@ class PropertyAdapter(Protocol):
 
     def shrink(self, draws: Draws, still_fails: Callable[[Case], bool]) -> Shrunk:
         """`still_fails` runs the case, and lets `Discard` through."""
+
+
+class Origin(NamedTuple):
+    """What a property's generated examples depended on, besides its generators."""
+
+    name: str  # from which its seed is derived
+    constants: str  # a digest; empty if it drew on none
+    is_exhaustive: bool
+    is_foreseeable: bool  # its body neither drew nor discarded, so it had no say in them
+
+
+@runtime_checkable
+class Reproducible(Protocol):
+    """An adapter that generates on any program just what plain pytest would."""
+
+    def origin(self) -> Origin:
+        """That of the examples which were last generated."""
+
+    def resume(self, origin: Origin) -> None:
+        """Generate as the recorded run did from now on, however the test was called."""
+
+    def has_other_constants(self, origin: Origin) -> bool:
+        """Whether the loaded program has other constants, and so gets other examples."""
 
 
 Driver = Callable[[PropertyAdapter], None]

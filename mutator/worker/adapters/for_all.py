@@ -1,19 +1,30 @@
 """The adapter for `mutator.check` properties."""
 
 from collections.abc import Callable
+from dataclasses import replace
+from hashlib import sha256
 from typing import Any, Literal
 
-from mutator.check import runs as loop
 from mutator.check import takeover
-from mutator.check.draws import Example, Replay, Source
+from mutator.check.constants import Constants, outlines
+from mutator.check.draws import Example, Replay, Skipped, Source
+from mutator.check.gen.interactive import rebuild
+from mutator.check.gen.snapshots import snapshot
+from mutator.check.results import GaveUp as EngineGaveUp
+from mutator.check.runs import Runs, seed_for
 from mutator.check.shrink import shrink
 from mutator.wire.messages import Draws
+from mutator.worker.examples.as_python import expressions
+from mutator.worker.loading.import_hook import Sources
 
-from .base import SHRINK_LIMIT, Arguments, Case, Discard, Driver, GaveUp, Shrunk
+from .base import SHRINK_LIMIT, Arguments, Case, Discard, Driver, GaveUp, Origin, Shrunk, Unneeded
+
+_WRITTEN = "example"  # with a position, it stands for the draws of an `example` decorator
 
 
-def take_over(driver: Driver, seed: int) -> None:
-    takeover.driver = lambda prop: driver(ForAll(prop, seed))
+def take_over(driver: Driver, seed: int, sources: Sources) -> None:
+    takeover.driver = lambda prop: driver(ForAll(prop, seed, sources))
+    outlines.supplied_text = sources.text_behind
 
 
 class _NotingReplay(Replay):
@@ -36,11 +47,16 @@ class ForAllCase:
     def run(self, built: Callable[[Arguments], None]) -> None:
         takeover.take_classes()
         try:
-            arguments = self._property.build(self._source)
+            arguments = self._build()
             built(arguments)
             self._property.call(arguments)
         except takeover.Discarded:
             raise Discard from None
+        except Skipped as skipped:
+            raise Unneeded(skipped) from None
+
+    def _build(self) -> Arguments:
+        return self._property.build(self._source)
 
     def noting_rejections(self) -> "ForAllCase":
         reject = self._source.reject
@@ -74,28 +90,84 @@ class ForAllCase:
         return takeover.take_classes()
 
     def shown(self, arguments: dict[str, str]) -> dict[str, str]:
-        return arguments
+        if not self._source.logs:
+            return arguments
+        return expressions(rebuild(self._property.build, self._source.example(), self._source.logs))
+
+
+class WrittenCase(ForAllCase):
+    def __init__(self, prop: takeover.Property, position: int) -> None:
+        super().__init__(prop, Source(0, 0))
+        self._position = position
+
+    def _build(self) -> Arguments:
+        return snapshot(self._property.written[self._position])
+
+    def draws(self) -> Draws:
+        return _WRITTEN, self._position
 
 
 class ForAll:
     kind: Literal["for_all"] = "for_all"
 
-    def __init__(self, prop: takeover.Property, seed: int) -> None:
-        self._property, self._seed = prop, seed
+    def __init__(self, prop: takeover.Property, seed: int, sources: Sources) -> None:
+        self._property, self._seed, self._sources = prop, seed, sources
         self.runs = prop.runs
-        self.fixed: list[Draws] = []
+        self.fixed: list[Draws] = [(_WRITTEN, position) for position in range(len(prop.written))]
+        self._origin = Origin(prop.name, "", is_exhaustive=False, is_foreseeable=False)
+        self._constants: Constants | None = None
+        self._consulted: set[tuple[str, str]] = set()
+
+    def origin(self) -> Origin:
+        return self._origin
+
+    def resume(self, origin: Origin) -> None:
+        self._origin = origin  # a test that is called directly does not know its own name
+
+    def has_other_constants(self, origin: Origin) -> bool:
+        return bool(origin.constants) and origin.constants != _digest(self._find_constants())
+
+    def _find_constants(self) -> Constants:
+        if self._constants is None:
+            # What is read counts only if the examples turn out to draw on it.
+            earlier, self._sources.consulted = self._sources.consulted, self._consulted
+            try:
+                self._constants = self._property.find_constants()
+            finally:
+                self._sources.consulted = earlier
+        return self._constants
 
     def generate(self, attempt: Callable[[Case], bool], runs: int, seed: int | None) -> None:
+        constants, name = self._find_constants(), self._origin.name
+        is_guided = draws_in_body = False
+
+        def attempt_source(source: Source) -> bool:
+            nonlocal is_guided, draws_in_body
+            try:
+                return attempt(ForAllCase(self._property, source).noting_rejections())
+            except Unneeded as unneeded:
+                raise unneeded.args[0] from None
+            finally:
+                draws_in_body |= bool(source.logs)
+                is_guided |= bool(source.guide and source.guide.could_use_constants(source))
+
+        loop = Runs(attempt_source, replace(self._property.settings, runs=runs))
         try:
-            loop.explore(
-                lambda source: attempt(ForAllCase(self._property, source).noting_rejections()),
-                runs=runs,
-                seed=loop.seed_for(self._seed if seed is None else seed, self._property.name),
-            )
-        except loop.GaveUp as error:
+            loop.explore(seed_for(self._seed if seed is None else seed, name), constants)
+        except EngineGaveUp as error:
             raise GaveUp(str(error)) from None
+        finally:
+            digest, is_foreseeable = (
+                _digest(constants) * is_guided,
+                not (draws_in_body or loop.discards),
+            )
+            self._origin = Origin(name, digest, loop.is_exhaustive, is_foreseeable)
+            if is_guided:
+                self._sources.consulted |= self._consulted
 
     def case(self, draws: Draws, *, shown: bool = False, parts: object = None) -> Case:
+        if draws[0] == _WRITTEN:
+            return WrittenCase(self._property, draws[1])
         return ForAllCase(self._property, _NotingReplay(_example(draws)))
 
     def check(self, arguments: Arguments) -> None:
@@ -117,3 +189,7 @@ class ForAll:
 
 def _example(draws: Draws) -> Example:
     return Example(tuple(draws[0]), *draws[1:])
+
+
+def _digest(constants: Constants) -> str:
+    return sha256(ascii(constants).encode()).hexdigest()

@@ -32,7 +32,7 @@ class Engines:
         if uses("mutator.check"):
             from . import for_all
 
-            for_all.take_over(self._drive, project.setup.seed)
+            for_all.take_over(self._drive, project.setup.seed, project.sources)
         if uses("hypothesis"):
             if knows_hypothesis():
                 from . import hypothesis_given

@@ -12,7 +12,16 @@ from typing import Any, Literal
 
 from mutator.wire.messages import Draws, Recorded
 from mutator.wire.shared_memory import mask_of, probes_in
-from mutator.worker.adapters.base import Arguments, Case, Discard, PropertyAdapter, build_only
+from mutator.worker.adapters.base import (
+    Arguments,
+    Case,
+    Discard,
+    Origin,
+    PropertyAdapter,
+    Reproducible,
+    Unneeded,
+    build_only,
+)
 from mutator.worker.context import Project
 from mutator.worker.failures import Unsteady, is_skip
 from mutator.worker.guards.timeouts import Seconds
@@ -54,6 +63,8 @@ class Recorder:
         self._kind: Literal["for_all", "hypothesis", "example"] = "example"
         self._searches: list[RecordedSearch] = []
         self._outside = 0
+        self._refusing: int | None = None
+        project.sources.consulted.clear()
         self._entangled = self._uses_random = False
         self._statistics: Counter[str] = Counter()
         self._counted = self._discards = 0
@@ -63,7 +74,7 @@ class Recorder:
 
     def __call__(self, search: PropertyAdapter) -> None:
         began = Seconds.now()
-        self._kind = search.kind
+        self._kind, self._refusing = search.kind, None
         self._outside |= mask_of(self._take())
         self._uses_random |= _random_states() != self._random_state
         has_changed = self._watch()
@@ -87,7 +98,8 @@ class Recorder:
             self._entangled = True
             raise
         finally:
-            self._searches.append(_summarize(examples))
+            origin = search.origin() if isinstance(search, Reproducible) else None
+            self._searches.append(_summarize(examples, origin, self._refusing))
             self._random_state = _random_states()
             self._searching += Seconds.now() - began
 
@@ -115,9 +127,14 @@ class Recorder:
             set_up=shared.wall,
             digest=_digest(searches) if searches else "",
             uses_random=uses_random,
+            exhaustive=bool(searches)
+            and all(s.origin and s.origin.is_exhaustive for s in searches),
+            consulted=tuple(sorted(self._project.sources.consulted)),
         )
         probes = {probe for s in searches for probe in (*s.generating, *s.checking)}
         hits = outside | sum(1 << probe for probe in probes)
+        for search in searches:
+            hits |= search.refusing or 0
         return Recording(searches, outside, self._entangled, uses_random), hits, recorded
 
     def _generate(self, search: PropertyAdapter, examples: list[_Example]) -> None:
@@ -130,6 +147,11 @@ class Recorder:
             nonlocal spare_discards
             try:
                 example = self._first_run(case)
+            except Unneeded:
+                hits = mask_of(self._take())
+                if case.shape() is None:
+                    self._refusing = (self._refusing or 0) | hits
+                raise
             except BaseException as error:
                 if self._effort and not is_skip(error):
                     self._take()
@@ -275,10 +297,13 @@ def _written(case: Case) -> str:
 
 
 def _digest(searches: list[RecordedSearch]) -> str:
-    return hashlib.sha256(marshal.dumps([search.draws for search in searches], 2)).hexdigest()
+    facts = [(search.draws, tuple(search.origin or ())) for search in searches]
+    return hashlib.sha256(marshal.dumps(facts, 2)).hexdigest()
 
 
-def _summarize(examples: list[_Example]) -> RecordedSearch:
+def _summarize(
+    examples: list[_Example], origin: Origin | None, refusing: int | None
+) -> RecordedSearch:
     return RecordedSearch(
         draws=[example.draws for example in examples],
         copies=[example.copy and example.copy.pickled for example in examples],
@@ -289,6 +314,8 @@ def _summarize(examples: list[_Example]) -> RecordedSearch:
         discarded=sum(1 << n for n, example in enumerate(examples) if not example.counted),
         generating=_masks(example.generating for example in examples),
         checking=_masks(example.checking for example in examples),
+        origin=origin,
+        refusing=refusing,
     )
 
 

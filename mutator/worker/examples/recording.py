@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from mutator.wire.messages import RECORDING_PREFIX, Draws
 from mutator.wire.shared_memory import probes_in
+from mutator.worker.adapters.base import Origin
 
 
 class RecordedSearch(NamedTuple):
@@ -19,6 +20,9 @@ class RecordedSearch(NamedTuple):
     discarded: int  # a mutant may let these through, so they are replayed too
     generating: dict[int, int]  # for each probe, the examples that hit it while being built
     checking: dict[int, int]  # and while the body ran
+    origin: Origin | None
+    # The probes hit by examples that were not run, if a generator refused a value in any of them.
+    refusing: int | None
 
 
 class Recording(NamedTuple):

@@ -1,37 +1,39 @@
 """Runs a property's examples on whatever program is loaded, and shrinks the first that fails."""
 
-import itertools
 import math
 import pickle
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from functools import partial
-from random import Random, seed
+from random import Random
 
-from mutator.wire.messages import Counterexample, Draws, Frames, Repeat, Replay, Result, Run, Task
+from mutator.wire.messages import (
+    Counterexample,
+    Draws,
+    Repeat,
+    Replay,
+    Result,
+    Run,
+    Task,
+    Watch,
+)
 from mutator.wire.shared_memory import EXAMPLE, NO_EXAMPLE, SEARCH, probes_in
-from mutator.wire.text import storable
 from mutator.worker.adapters.base import (
     Arguments,
     Case,
     Discard,
     GaveUp,
     PropertyAdapter,
-    build_only,
+    Reproducible,
+    Unneeded,
 )
 from mutator.worker.context import Project
-from mutator.worker.failures import Failure, classify, describe, is_skip
-from mutator.worker.guards.timeouts import OutOfTime
+from mutator.worker.failures import Failure
 
-from .as_python import expressions
+from .catching import Catcher, Drawer, ignore
 from .recording import RecordedSearch, Recording
 
 _MOST_CRASHES = 10
-_MOST_FRAMES = 100
-_MOST_HANGS_IN_A_SHRINK = 20
 _STARVED_RATIO = 10
-
-Drawer = Callable[[Arguments], Iterable[tuple[str, str]] | None]
 
 
 class Starved(Exception):
@@ -43,14 +45,19 @@ class _Known(BaseException):
 
 
 class _Caught(BaseException):
-    """Ends the generation of new examples, with the draws that failed and their failure."""
+    """Ends the generation of new examples, since enough of them have failed."""
 
 
-def _ignore(arguments: Arguments) -> None:
-    pass
+def _stop(arguments: Arguments) -> None:
+    raise _Known
 
 
-class Replayer:
+def _is_enough(catches: Sequence[tuple[object, Failure]]) -> bool:
+    """After a crash it is worth going on, since a failed check says more."""
+    return catches[-1][1].outcome == "killed" or len(catches) == _MOST_CRASHES
+
+
+class Replayer(Catcher):
     def __init__(
         self,
         project: Project,
@@ -61,18 +68,11 @@ class Replayer:
         picture: Drawer,
         send: Callable[[Result], None],
     ) -> None:
-        self.result: Result | None = None  # it stands if the test then fails
+        super().__init__(project, run, picture, send)
         self.odds: tuple[int, int] | None = None
-        self._project, self._clock = project, project.clock
         self.left_out_too_much = False  # the mutant has made one example matter to the next
-        self._watch = watch
-        self._recording = recording
-        self.in_doubt = False  # an example failed, and then passed
         self.repeats_one = isinstance(task.job, Repeat)
-        self._run, self._task, self._picture, self._send = run, task, picture, send
-        self._number, self._crashes = -1, 0
-        self._seeds_random = False
-        self._hang: BaseException | None = None  # what ended the last example shown, if time did
+        self._watch, self._recording, self._task = watch, recording, task
 
     def __call__(self, search: PropertyAdapter) -> None:
         self._number += 1
@@ -102,6 +102,16 @@ class Replayer:
         chosen, rebuilt = recording.select(recorded, None if plain else job.site)
         is_partial = chosen.bit_count() < len(recorded.draws) and not job.most
         has_changed = self._watch() if is_partial else None
+        may_add = bool(self._project.sources.edits)
+        may_add &= not (job.odds or job.most or self._task.prepares)
+        is_reproduced = has_own_examples = False
+        if recorded.origin and isinstance(search, Reproducible):
+            search.resume(recorded.origin)
+            # A watcher compares the mutant with the original, and so needs the same examples.
+            is_reproduced = may_add and not any(isinstance(t.job, Watch) for t in self._run.tasks)
+            has_own_examples = is_reproduced and search.has_other_constants(recorded.origin)
+        # With other constants, plain pytest would not try the recorded examples, so nor does this.
+        postponed, chosen = (chosen, 0) if has_own_examples else (0, chosen)
         if job.most:
             stride = math.ceil(chosen.bit_count() / job.most) or 1
             chosen = sum(1 << index for index in [*probes_in(chosen)][::-stride])
@@ -126,7 +136,7 @@ class Replayer:
                 if copy is None or rebuilt >> index & 1:
                     case = search.case(draws, parts=None if plain else recorded.parts[index])
                     try:
-                        case.run(_ignore)
+                        case.run(ignore)
                     finally:
                         if (shape := recorded.shapes[index]) is None:
                             may_draw_others |= bool(rebuilt >> index & 1)
@@ -142,7 +152,7 @@ class Replayer:
                         raise self._time_out(draws) from None
                     break
                 catches.append((index, self._failure(error)))
-                enough = catches[-1][1].outcome == "killed" or len(catches) == _MOST_CRASHES
+                enough = _is_enough(catches)
                 if self._run.first_kill or (len(catches) == job.odds if job.odds else enough):
                     break
         if job.odds:
@@ -152,51 +162,112 @@ class Replayer:
             index, failure = min(catches, key=lambda c: (c[1].outcome != "killed", c[0]))
             self._crashes = sum(each.outcome == "crashed" for _, each in catches)
             raise self._catch(search, recorded.draws[index], failure, shrink=job.shrink)
-        if self._project.sources.edits and not (job.odds or job.most or self._task.prepares):
-            self._try_new_examples(search, recorded, job, generate=may_draw_others)
-        self.left_out_too_much |= has_changed is not None and has_changed()
         lost = (discarded & ~recorded.discarded).bit_count()
-        kept = len(recorded.draws) - (discarded | recorded.discarded & ~chosen).bit_count()
-        if lost > _STARVED_RATIO * kept:
-            self.result = Result("starved", f"It discarded {lost} examples and kept {kept}.")
-            raise Starved
+        discarded |= recorded.discarded & ~chosen
+        if may_add:
+            counts = {
+                draws: not discarded >> index & 1
+                for index, draws in enumerate(recorded.draws)
+                if not postponed >> index & 1
+            }
+            if recorded.refusing is not None:
+                may_draw_others |= plain or job.site is None or bool(job.site & recorded.refusing)
+            # Plain pytest would make up for the examples that it now discards.
+            may_draw_others |= has_own_examples or (is_reproduced and lost > 0)
+            is_foreseeable = has_own_examples and recorded.origin and recorded.origin.is_foreseeable
+            foreseen = self._foresee(search) if is_foreseeable else []
+            self._try_new_examples(search, counts, job, foreseen, generate=may_draw_others)
+        self.left_out_too_much |= has_changed is not None and has_changed()
+        kept = len(recorded.draws) - discarded.bit_count()
+        if lost > _STARVED_RATIO * kept and not is_reproduced:
+            raise self._starved(lost, kept)
 
-    def _try_new_examples(
-        self, search: PropertyAdapter, recorded: RecordedSearch, job: Replay, *, generate: bool
-    ) -> None:
-        """Run what the mutant adds: written examples, and those that changed generators draw."""
+    def _foresee(self, search: PropertyAdapter) -> list[Draws]:
+        """The mutant's examples if it discards none, smallest first. Empty if one is not built."""
         self._project.memory.numbers[EXAMPLE] = NO_EXAMPLE
-        counts = {draws: not recorded.discarded >> n & 1 for n, draws in enumerate(recorded.draws)}
+        cases: list[Case] = []
 
-        def attempt(case: Case) -> bool:
-            def skip_if_known(arguments: Arguments) -> None:
-                if case.draws() in counts:
-                    raise _Known
-
+        def build(case: Case) -> bool:
             self._begin(self._run.patience.budget(self._cost))
-            try:
-                case.run(skip_if_known)
-            except _Known:
-                return counts[case.draws()]
-            except Discard:
-                return False
-            except BaseException as error:
-                if self._clock.expired:
-                    raise self._time_out(case.draws()) from None
-                raise _Caught(case.draws(), self._failure(error)) from None
-            finally:
-                self._clock.allow(self._run.patience.budget(self._cost) + 1)
+            with suppress(_Known):
+                case.run(_stop)
+            cases.append(case)
             return True
 
         try:
-            for draws in search.fixed:
+            search.generate(build, self._project.setup.runs or search.runs, None)
+        except BaseException:
+            if self._clock.expired:
+                raise
+            return []
+        return [case.draws() for case in sorted(cases, key=lambda case: case.order())]
+
+    def _try_new_examples(
+        self,
+        search: PropertyAdapter,
+        counts: dict[Draws, bool],
+        job: Replay,
+        foreseen: list[Draws],
+        *,
+        generate: bool,
+    ) -> None:
+        """Run what the mutant adds: written examples, and those that it has generators draw.
+
+        `counts` has the examples that need not run again, and whether each of them counts.
+        """
+        memory = self._project.memory
+        catches: list[tuple[Draws, Failure]] = []
+        counted: list[bool] = []
+
+        def attempt(case: Case) -> bool:
+            def skip_if_known(arguments: Arguments) -> None:
+                if (draws := case.draws()) in counts:
+                    raise _Known
+                memory.note_new_example(draws)
+
+            memory.numbers[EXAMPLE] = NO_EXAMPLE
+            self._begin(self._run.patience.budget(self._cost))
+            try:
+                case.run(skip_if_known)
+                counted.append(True)
+            except Unneeded:
+                raise
+            except _Known:
+                counted.append(counts[case.draws()])
+            except Discard:
+                counted.append(False)
+            except BaseException as error:
+                if not self._clock.expired:
+                    catches.append((case.draws(), self._failure(error)))
+                elif not catches:
+                    raise self._time_out(case.draws()) from None
+                if self._clock.expired or self._run.first_kill or _is_enough(catches):
+                    raise _Caught from None
+                counted.append(True)
+            finally:
+                self._clock.allow(self._run.patience.budget(self._cost) + 1)
+            return counted[-1]
+
+        try:
+            for draws in (*foreseen, *search.fixed):
                 if draws not in counts:
-                    attempt(search.case(draws))
-            if generate:
-                with suppress(GaveUp):
-                    search.generate(attempt, self._project.setup.runs or search.runs, None)
-        except _Caught as caught:
-            raise self._catch(search, *caught.args, shrink=job.shrink) from None
+                    counts[draws] = attempt(search.case(draws))
+            if generate and not (foreseen and all(map(counts.get, foreseen))):
+                counted.clear()
+                search.generate(attempt, self._project.setup.runs or search.runs, None)
+        except _Caught:
+            pass
+        except GaveUp:
+            if isinstance(search, Reproducible) and not catches:
+                raise self._starved(counted.count(False), counted.count(True)) from None
+        if catches:
+            draws, failure = min(catches, key=lambda each: each[1].outcome != "killed")
+            self._crashes = sum(each.outcome == "crashed" for _, each in catches)
+            raise self._catch(search, draws, failure, shrink=job.shrink)
+
+    def _starved(self, lost: int, kept: int) -> Starved:
+        self.result = Result("starved", f"It discarded {lost} examples and kept {kept}.")
+        return Starved()
 
     def _repeat(
         self, search: PropertyAdapter, draws: Draws | int, recorded: RecordedSearch | None
@@ -221,114 +292,9 @@ class Replayer:
         def attempt(case: Case) -> bool:
             self._begin(self._run.patience.budget(self._cost))
             try:
-                case.run(_ignore)
+                case.run(ignore)
             except Discard:
                 return False
             return True
 
         search.generate(attempt, search.runs, None)
-
-    def _catch(
-        self, search: PropertyAdapter, draws: Draws, failure: Failure, *, shrink: bool
-    ) -> BaseException:
-        """Settle the result, and give the exception that the test should see."""
-        original, again = self._show(search, draws)
-        example = Counterexample(self._number, draws, original)
-        if again is None:
-            self.result, self.in_doubt = self._result(failure, example), True
-            return failure.error
-        failure = again
-        if shrink and draws not in search.fixed:
-            cut_short = example._replace(stopped_early=True)
-            self._send(self._result(failure, cut_short))
-            example, failure = self._shrink(search, draws, example, failure)
-        assert not isinstance(example.draws, int)
-        frames = self._draw(search, example.draws)
-        self.result = self._result(failure, example._replace(frames=frames, crashes=self._crashes))
-        return failure.error
-
-    def _shrink(
-        self, search: PropertyAdapter, draws: Draws, example: Counterexample, failure: Failure
-    ) -> tuple[Counterexample, Failure]:
-        hangs = 0
-
-        def still_fails(case: Case) -> bool:
-            nonlocal hangs
-            if hangs > _MOST_HANGS_IN_A_SHRINK:
-                return False
-            self._begin(0.03 + 5 * self._cost)
-            try:
-                case.run(_ignore)
-            except Discard:
-                raise
-            except BaseException as error:
-                hangs += self._clock.expired
-                return classify(error, self._project).signature == failure.signature
-            finally:
-                self._clock.allow(self._run.patience.budget(self._cost) + 1)
-            return False
-
-        shrunk = search.shrink(draws, still_fails)
-        stopped_early = shrunk.stopped_early or hangs > _MOST_HANGS_IN_A_SHRINK
-        if shrunk.shrinks:
-            arguments, again = self._show(search, shrunk.draws)
-            if again is not None:
-                return Counterexample(
-                    self._number,
-                    shrunk.draws,
-                    arguments,
-                    original=example.arguments,
-                    original_draws=draws,
-                    shrinks=shrunk.shrinks,
-                    stopped_early=stopped_early,
-                ), again
-        return example._replace(stopped_early=stopped_early), failure
-
-    def _show(self, search: PropertyAdapter, draws: Draws) -> tuple[dict[str, str], Failure | None]:
-        """Run an example from its draws, writing its arguments down before the body gets them."""
-        written: dict[str, str] = {}
-        case = search.case(draws, shown=True)
-        failure = self._hang = None
-        self._begin(self._run.patience.budget(self._cost) + 0.1)
-        try:
-            case.run(lambda arguments: written.update(expressions(arguments)))
-        except Discard:
-            pass
-        except BaseException as error:
-            if self._clock.expired:
-                self._hang = error
-            else:
-                failure = self._failure(error)
-        self._clock.allow(self._run.patience.budget(self._cost) + 1)
-        return case.shown(written), failure
-
-    def _draw(self, search: PropertyAdapter, draws: Draws) -> Frames:
-        frames: list[tuple[str, str]] = []
-
-        def draw(arguments: Arguments) -> None:
-            for frame in itertools.islice(self._picture(arguments) or (), _MOST_FRAMES):
-                caption, drawing = map(partial(storable, limit=10_000), map(str, frame))
-                frames.append((caption, drawing))
-
-        if self._run.draw:
-            self._begin(self._run.patience.budget(self._cost) + 0.1)
-            build_only(search.case(draws), draw)  # the frames up to a crash are worth seeing
-        return tuple(frames)
-
-    def _begin(self, budget: float) -> None:
-        self._clock.allow(budget)
-        if self._seeds_random:
-            seed(self._run.shuffle)
-
-    def _failure(self, error: BaseException) -> Failure:
-        if is_skip(error):
-            raise error
-        return classify(error, self._project)
-
-    def _time_out(self, draws: Draws) -> OutOfTime:
-        # Building the arguments may be what hangs, so the original program writes them down.
-        self.result = Result("timeout", counterexample=Counterexample(self._number, draws, {}))
-        return OutOfTime()
-
-    def _result(self, failure: Failure, example: Counterexample) -> Result:
-        return Result(failure.outcome, describe(failure, self._project), failure.location, example)

@@ -17,7 +17,7 @@ from os.path import realpath
 from types import CodeType, ModuleType
 from typing import Any
 
-from mutator.mutation import Edit
+from mutator.mutation import Edit, apply_edits
 from mutator.wire.messages import FunctionLines, Probes
 from mutator.wire.probes import Compiled, probe_functions
 from mutator.wire.watching import PRODUCED
@@ -34,6 +34,8 @@ class Sources:
         self.edits: tuple[Edit, ...] = ()
         self.served: set[str] = set()  # imported with probes
         self.swapped: dict[str, list[FunctionLines]] = {}
+        # The file and the qualified name of the code whose constants the property engine has read.
+        self.consulted: set[tuple[str, str]] = set()
         self._names = {path: name for name, path in self.paths.items()}
         self._name_by_spelling: dict[str, str | None] = {}
 
@@ -49,13 +51,29 @@ class Sources:
     def edits_of(self, name: str) -> list[Edit]:
         return [edit for edit in self.edits if edit.file == name]
 
-    def original_line(self, code: CodeType, line: int) -> int:
-        """Where a line of the running program is in the user's file."""
-        name = self.name_of(code.co_filename)
+    def _edits_behind(self, name: str | None, qualified_name: str) -> list[Edit]:
+        """The edits in the text from which this running code of a file was compiled."""
         edits = self.edits_of(name) if name else []
         if name in self.swapped:  # then only the swapped functions' own lines have moved
-            own = [f for f in self.swapped[name] if f"{code.co_qualname}.".startswith(f"{f.name}.")]
+            own = [f for f in self.swapped[name] if f"{qualified_name}.".startswith(f"{f.name}.")]
             edits = [e for e in edits for f in own if f.first_line <= e.site.line <= f.last_line]
+        return edits
+
+    def text_behind(self, path: str, code: CodeType | None) -> str | None:
+        """The text of a source file for some of its running code, or for its top level.
+
+        Reading the file instead would count as running it unseen. None means that it is to be read.
+        """
+        if (name := self.name_of(path)) is None or self.probes == "none":
+            return None
+        qualified_name = code.co_qualname if code else ""
+        self.consulted.add((name, qualified_name))
+        edits = self._edits_behind(name, qualified_name)
+        return apply_edits(self.files[name].text, edits) if edits else self.files[name].text
+
+    def original_line(self, code: CodeType, line: int) -> int:
+        """Where a line of the running program is in the user's file."""
+        edits = self._edits_behind(self.name_of(code.co_filename), code.co_qualname)
         for edit in sorted(edits, key=lambda edit: edit.start):
             text = self.files[edit.file].text
             first = text.count("\n", 0, edit.start) + 1

@@ -5,7 +5,7 @@ from __future__ import annotations
 from types import TracebackType
 from typing import Literal
 
-from .draws import Discarded
+from mutator.check.draws import Discarded
 
 _classes: list[str] = []
 _labels: list[label] = []

@@ -5,13 +5,17 @@ from collections.abc import Callable, Mapping
 from functools import wraps
 from typing import Any, overload
 
-from . import takeover
-from .draws import Source
-from .gen.from_types import for_parameter, named_parameters
-from .generator import Gen
-from .runs import DEFAULT_RUNS
-from .settings import settings_of
-from .under_pytest import run_test
+from mutator.check import takeover
+from mutator.check.body.returned import refuse_returned_match
+from mutator.check.constants import Constants
+from mutator.check.constants.reach import constants_of
+from mutator.check.draws import Source
+from mutator.check.gen.from_types import for_parameter, named_parameters
+from mutator.check.generator import Gen
+from mutator.check.search.written import examples_of
+from mutator.check.settings import settings_of
+
+from . import run_test
 
 __tracebackhide__ = True
 
@@ -65,22 +69,39 @@ def _as_test(function: Body, generators: Mapping[str, object]) -> Test:
             one.name: for_parameter(function, one, generators.get(one.name, one.empty))
             for one in generated
         }
+        refuse_returned_match(inspect.unwrap(function))
+        arguments = _by_name(gens)
+
+        def find_constants() -> Constants:
+            rows = [fixtures[name] for name in _parametrized(test) if name in fixtures]
+            return constants_of([function, arguments, *rows], [*args, *fixtures.values()])
+
         prop = takeover.Property(
             context.name or function.__qualname__.replace(".", "::"),
-            chosen.runs or DEFAULT_RUNS,
-            _by_name(gens),
-            lambda arguments: function(*args, **fixtures, **arguments),
-            bool(chosen.open_ok),
+            chosen,
+            arguments,
+            lambda generated: function(*args, **fixtures, **generated),
+            examples_of(test, list(gens)),
+            find_constants,
         )
         if takeover.driver is not None:
             takeover.driver(prop)
         else:
-            run_test.run(prop, chosen, context, function)
+            run_test.run(prop, context, function)
 
     # Hide the generated parameters, or pytest would look for fixtures with their names.
     left = [parameter for parameter in signature.parameters.values() if parameter not in generated]
     vars(test).update({"__signature__": signature.replace(parameters=left), takeover.MARK: True})
     return test
+
+
+def _parametrized(test: Test) -> list[str]:
+    """The parameters whose values are written in the test's own `parametrize` marks."""
+    marks = (mark for mark in getattr(test, "pytestmark", ()) if mark.name == "parametrize")
+    given = [mark.args[0] for mark in marks if mark.args and not mark.kwargs.get("indirect")]
+    return [
+        n.strip() for names in given for n in (names.split(",") if type(names) is str else names)
+    ]
 
 
 def _by_name(gens: Mapping[str, Gen[Any]]) -> Gen[dict[str, object]]:

@@ -7,6 +7,7 @@ from typing import NamedTuple, TypeVar
 
 from .labels import forget_labels, labels_of
 from .leaks import guarded
+from .returned import NotABoolean, as_boolean
 
 __tracebackhide__ = True
 
@@ -33,15 +34,17 @@ def run_body(body: Callable[[T], object], argument: T, open_ok: bool) -> None:
         from .coroutines import complete
 
         run_body(lambda awaitable: complete(awaitable, open_ok=open_ok), result, open_ok)
-    elif type(result).__name__ in ("bool", "bool_") and not result:  # NumPy has a False of its own
+    elif not as_boolean(result):
         raise ReturnedFalse("The property returned False.")
 
 
 def as_failure(error: BaseException) -> Failure | None:
     """Describe an error as a failure, or return None if it should end the test instead.
 
-    A skip, an expected failure and an interrupt all end the test.
+    A skip, an expected failure, an interrupt and a wrongly written body all end the test.
     """
+    if isinstance(error, NotABoolean):
+        return None
     # No need to import these: a module that is not loaded cannot have raised the error.
     pytest, unittest = sys.modules.get("pytest"), sys.modules.get("unittest")
     if pytest and isinstance(error, pytest.xfail.Exception | pytest.exit.Exception):
@@ -57,7 +60,7 @@ def as_failure(error: BaseException) -> Failure | None:
     return Failure(error, labels, (type(error), _place(error), labels) if is_check else type(error))
 
 
-_ENGINE_PACKAGES = (f"{__package__}.", "asyncio.", "concurrent.futures.")
+_ENGINE_PACKAGES = ("mutator.check.", "asyncio.", "concurrent.futures.")
 
 
 def _place(error: BaseException) -> list[tuple[str, int]]:

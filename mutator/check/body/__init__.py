@@ -1,0 +1,1 @@
+"""Runs a property's body once: what it may say about the run, and what counts as a failure."""

@@ -1,0 +1,1 @@
+"""Decides which examples to try: guided random ones, or all that there are."""
