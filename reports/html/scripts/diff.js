@@ -72,8 +72,14 @@ const codeLine = (kind, number, sign, code) =>
     { class: `code-line ${kind}` },
     element("span", { class: "line-number" }, number),
     element("span", { class: "line-sign" }, sign),
-    element("code", {}, code),
+    element("code", { style: `--indent: ${indentOf(code)}ch` }, code),
   );
+
+/** How far a line of code is indented, so that its wrapped part can be indented further. */
+function indentOf(code) {
+  const [start] = [code].flat();
+  return typeof start === "string" ? start.length - start.trimStart().length : 0;
+}
 
 const removedLines = ({ line, removed, added }) =>
   markLines(removed, added).map((code, at) => codeLine("removed", String(line + at), "−", code));
