@@ -21,7 +21,7 @@ from .names import Names
 MOST_ITEMS = 50
 
 _DEEPEST, _MOST_PARTS, _SHORT, _LONGEST_TEXT = 3, 6, 70, 400
-_PRIVATE_MODULE = re.compile(r"\w\._[a-z]")
+_PRIVATE_MODULE = re.compile(r"\w\._[a-z]")  # as in a pickle
 _SCALARS = (bool, int, float, str, bytes, type(None))
 _REGISTERED = (abc.Sequence, abc.MutableSequence, abc.Mapping, abc.MutableMapping, abc.Set)
 
@@ -64,8 +64,7 @@ class Facets:
             yield f"len({path})", str(len(value))
             yield from self._of_scalar(f"{path}[:{_SHORT}]", value[:_SHORT], depth)
         elif (text := self._write(value)) and len(text) < 2 * _LONGEST_TEXT:
-            if not _PRIVATE_MODULE.search(text):  # as in a pickle
-                yield path, text
+            yield from [] if _PRIVATE_MODULE.search(text) else [(path, text)]
         if type(value) in (int, float) and not depth:
             yield f"type({path})", type(value).__name__
 
