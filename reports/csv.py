@@ -23,9 +23,9 @@ def render(matrix: Matrix) -> str:
     grid = Grid(matrix)
     output = io.StringIO()
     writer = csv.writer(output, lineterminator="\n")
-    writer.writerow([*_HEAD.split(), *(_text(prop.id) for prop in matrix.properties)])
+    writer.writerow([*_HEAD.split(), *(spreadsheet_text(prop.id) for prop in matrix.properties)])
     for index in range(len(matrix.mutants)):
-        writer.writerow([*map(_text, _facts(grid, index)), *_outcomes(grid, index)])
+        writer.writerow([*map(spreadsheet_text, _facts(grid, index)), *_outcomes(grid, index)])
     return log_safe(output.getvalue())
 
 
@@ -56,5 +56,5 @@ def _outcomes(grid: Grid, index: int) -> list[str]:
     return outcomes
 
 
-def _text(text: str) -> str:
+def spreadsheet_text(text: str) -> str:
     return _FORMULA.sub(r"\1'", excerpt(text, _LONGEST_TEXT))

@@ -10,7 +10,7 @@ from mutator.analysis.index import Grid
 from mutator.analysis.score import CAUGHT
 from mutator.matrix import Matrix
 
-from .csv import _text as spreadsheet_text
+from .csv import spreadsheet_text
 from .phrases import count, short_names
 from .text.page import Page
 from .values import compact_arguments
@@ -21,7 +21,7 @@ HEAD = ("submission", "caught")
 
 _WIDTH = 100
 _MOST_CATCHERS = 5
-_LIBRARY_FRAME = re.compile(r"^(/|\w:).*:\d+: in .*\n( .*\n)*", re.MULTILINE)
+_LIBRARY_FRAME = re.compile(r"^(/|<|\w:).*:\d+: in .*\n( .*\n)*", re.MULTILINE)
 
 
 class Grade(NamedTuple):
