@@ -14,6 +14,7 @@ from .settings import DEFAULT_RUNS, DISCARDS_PER_RUN, settings
 __tracebackhide__ = True
 
 _STREAK = 3  # this many repeats in a row suggest that few examples are left
+_STALL = 12  # and this many that the size has none left, so it moves on
 
 
 def seed_for(run_seed: int, name: str) -> int:
@@ -64,7 +65,7 @@ class Runs:
     def _try_some(self, schedule: Schedule) -> None:
         """Try random examples. When they keep repeating, count through to one that is new."""
         enumeration, steps_left = Enumeration(schedule.max_size), 20 * self.wanted + 1000
-        streak, most_repeats = 0, 3 * self.wanted + 100
+        streak, stalls, most_repeats = 0, 0, 3 * self.wanted + 100
         while self.passed < self.wanted and self.discards <= DISCARDS_PER_RUN * self.wanted:
             is_stuck = self._repeats > most_repeats
             if steps_left and (streak >= _STREAK or is_stuck):
@@ -76,10 +77,11 @@ class Runs:
                     steps_left -= 1
                 except Endless:
                     steps_left = 0
-            elif self._try(schedule.source(self.passed + self.discards), may_repeat=is_stuck):
+            elif self._try(schedule.source(self.passed + self.discards + stalls), may_repeat=is_stuck):
                 streak = 0
             else:
                 streak, self._repeats = streak + 1, self._repeats + 1
+                stalls += streak % _STALL == 0
         # The last run may have had the last example. With no repeat at all, that is most unlikely.
         if steps_left and (self._repeats or self.wanted < 20):
             try:

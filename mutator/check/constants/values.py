@@ -103,15 +103,17 @@ class Constants:
         return [chr(code) for code in dict.fromkeys(codes) if 0 <= code <= sys.maxunicode]
 
     @cached_property
-    def lengths(self) -> tuple[list[int], list[int]]:
-        """Lengths around the numbers: those that are likely to be meant as one, and the others."""
-        likely, unlikely = list[int](), list[int]()
+    def lengths(self) -> tuple[list[int], list[int], list[int]]:
+        """Lengths near the numbers that are compared with one, near other small ones, and large."""
+        measured, short, long = list[int](), list[int](), list[int]()
         for number, role in self._of(int):
-            if 0 < number <= (_LONGEST_LENGTH if role is Role.LENGTH else _SHORT_LENGTH):
-                likely += (number + 1, number, number - 1)
+            if role is Role.LENGTH and 0 < number <= _LONGEST_LENGTH:
+                measured += (number + 1, number, number - 1)
+            elif 0 < number <= _SHORT_LENGTH:
+                short += (number + 1, number, number - 1)
             elif 0 < number <= _LONGEST_LENGTH // 2:
-                unlikely += (number + 1, number)
-        return list(dict.fromkeys(likely)), unlikely
+                long += (number + 1, number)
+        return list(dict.fromkeys(measured)), list(dict.fromkeys(short)), long
 
 
 def _is_useful(value: Any) -> bool:

@@ -208,7 +208,7 @@ class ConstantsGuide(Guide):
 class LengthGuide(Guide):
     """Makes a collection as long as one of the constants, or now and then very long."""
 
-    _LONG_EVERY, _LONG_AT = 12, 3  # in turns
+    _LONG_EVERY, _LONG_AT = 12, 7  # in turns
     _chosen: int | None = None
     _left = 3  # collections that may still get the length
     _waits = False  # for the next collection, which may be one inside this
@@ -235,13 +235,15 @@ class LengthGuide(Guide):
             self._waits = cycle % 3 == 2
             return 130 + bits % (470 if cycle else 100)
         turn = self.turn - cycle - (place > self._LONG_AT)
-        likely, unlikely = self.constants.lengths
-        if turn < len(likely):
-            return likely[turn]
-        if 0 <= (later := turn - max(len(likely), self._LONG_EVERY)) < len(unlikely):
-            return unlikely[later]
+        # A short list makes a better start for shrinking, so mere guesses come later.
+        measured, short, long = self.constants.lengths
+        for start, lengths in ((0, measured), (self._LONG_AT - 2, short), (self._LONG_EVERY, long)):
+            if 0 <= turn - start < len(lengths):
+                return lengths[turn - start]
+            turn -= min(len(lengths), max(turn - start, 0))
         # Each has had its turn. The longer it is, the less often it gets another.
-        self._waits, length = bits % 3 == 0, _pick(likely, bits >> 2) if likely else 0
+        again = [*measured, *short] if cycle else measured
+        self._waits, length = bits % 3 == 0, _pick(again, bits >> 2) if again else 0
         return length if source.bits() % (length + 100) < 100 else 0
 
     def integer(self, source: Source, low: int, high: int) -> int | None:

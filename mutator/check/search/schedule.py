@@ -18,7 +18,8 @@ from .seeds import example_of, spelled
 T = TypeVar("T")
 
 _SMALL = 8  # until the size is past this, not even a constant may exceed it
-_CYCLE = 100  # the size reaches its maximum within this many runs, and then starts again
+# The size reaches its maximum in this many runs, or in a tenth of them all, and then starts again.
+_CYCLE = 100
 
 
 class Schedule:
@@ -28,7 +29,7 @@ class Schedule:
         self, seed: int, runs: int, constants: Constants, size: int | None, max_size: int | None
     ) -> None:
         self._state, self._constants, self._size = seed & 0xFFFFFFFF, constants, size
-        self._last = max(min(runs, _CYCLE) - 1, 1)
+        self._last = max(min(runs, _CYCLE) - 1, runs // 10 - 1, 1)
         self._will_exceed = size is None and max_size is None
         self.max_size = size if size is not None else max_size or MAX_SIZE
         self._turn, self._may_exceed = 0, False
@@ -36,13 +37,13 @@ class Schedule:
         # Python's own generator is written in C, and is several times as fast as mulberry32 here.
         self._bits = partial(Random(self._state).getrandbits, 32)
 
-    def source(self, runs_so_far: int) -> Source:
+    def source(self, progress: int) -> Source:
         """The next run's source. It goes on from the random state that the one before it left."""
         if self._latest is not None:
             self._state = self._latest.state
         size = self._size
         if size is None:
-            size = 1 + (self.max_size - 1) * (runs_so_far % (self._last + 1)) // self._last
+            size = 1 + (self.max_size - 1) * (progress % (self._last + 1)) // self._last
         if self._will_exceed and size > _SMALL:
             # Start the turns again, since the large constants were passed over.
             self._turn, self._may_exceed, self._will_exceed = 1, True, False
