@@ -3,6 +3,7 @@
 An audit hook reports each file that is opened, so a run that opens none costs no system call.
 """
 
+import _thread
 import os
 import stat
 import sys
@@ -16,6 +17,7 @@ __tracebackhide__ = True
 T = TypeVar("T")
 
 _opened: dict[int, object] | None = None  # during a guarded run: the path behind each descriptor
+_MAIN = [threading.main_thread()]
 
 
 class Leak(AssertionError):
@@ -29,19 +31,20 @@ def guarded(body: Callable[[T], object], argument: T) -> object:
     """Call `body`, and raise `Leak` if it leaves a new thread running or a new file open."""
     global _opened
     _listen()
-    threads, outer = threading.enumerate(), _opened
+    # Listing the threads takes a lock, and mostly there is none but the main one.
+    threads, outer = threading.enumerate() if _thread._count() else _MAIN, _opened
     opened: dict[int, object] = {}
     _opened = opened
     try:
         result = body(argument)
     finally:
         _opened = outer
-    if threading.enumerate() != threads:
+    if _thread._count():
         for thread in threading.enumerate():
-            # An event loop that outlives the run keeps idle workers.
-            if thread not in threads and not thread.name.startswith("asyncio_"):
+            # An event loop that outlives the run keeps idle workers. A dummy is C code's thread.
+            if thread not in threads and not thread.name.startswith(("asyncio_", "Dummy-")):
                 raise Leak(f"the thread {thread.name!r} running")
-    for descriptor, path in opened.items():
+    for descriptor, path in opened.items() if opened else ():
         if _is_open_file(descriptor):
             raise Leak(f"the file {path!r} open")
     return result

@@ -16,9 +16,10 @@ Namespace = Mapping[str, Any]
 def namespace_of(thing: object) -> Namespace:
     """An object's own attributes. It asks nothing of the object, which may be a lazy proxy."""
     try:
-        return object.__getattribute__(thing, "__dict__")  # type: ignore[no-any-return]
-    except AttributeError:
+        namespace = object.__getattribute__(thing, "__dict__")
+    except Exception:  # it has none, or is a proxy that makes one up
         return {}
+    return namespace if type(namespace) is dict else {}
 
 
 def imported(

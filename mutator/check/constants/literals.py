@@ -50,6 +50,10 @@ class Mentions:
         found._read([*node.args.defaults, *filter(None, node.args.kw_defaults)], Role.COMPARED)
         found._read([part for part in ast.walk(node.args) if isinstance(part, ast.arg)], Role.OTHER)
         found._read([node.body] if isinstance(node, ast.Lambda) else node.body, Role.OTHER)
+        # An import under a condition may be meant not to run.
+        for statement in [] if isinstance(node, ast.Lambda) else node.body:
+            if isinstance(statement, ast.Import | ast.ImportFrom):
+                found.imports |= {bound_name(alias): statement for alias in statement.names}
         return found
 
     @classmethod
@@ -105,7 +109,7 @@ class Mentions:
             case ast.Attribute(attr=name):
                 self.attributes.append((name, role))
             case ast.Import(aliases) | ast.ImportFrom(names=aliases):
-                self.imports |= {bound_name(alias): node for alias in aliases}
+                self.locals.update(map(bound_name, aliases))
             case ast.Assign([ast.Name(name)], value) | ast.NamedExpr(ast.Name(name), value):
                 if self._measures(value):
                     self._lengths.add(name)

@@ -135,7 +135,7 @@ def _parsed(text: str | bytes) -> Outline | None:
 @cache
 def is_project_file(path: str) -> bool:
     """Whether it is the user's own: not Python's, an installed package's or this engine's."""
-    if path.startswith((_ENGINE, _STANDARD_LIBRARY, "<frozen ")):
+    if path.startswith((_ENGINE, _STANDARD_LIBRARY, "<frozen ", "<attrs ")):
         return False
     return {"site-packages", "dist-packages"}.isdisjoint(path.split(os.sep))
 

@@ -149,7 +149,8 @@ def _items(
             # Mostly short, since those are quick and find most bugs; one in six may be long.
             bits, room = source.bits(), source.room
             spare = room // 16 + 3 if bits % 6 else room
-            return min_size + bits // 6 % (min(spare, room, most - min_size) + 1)
+            spare = room if spare > room else spare
+            return min_size + bits // 6 % ((spare if spare < widest else widest) + 1)
         if not isinstance(length, Gen):
             return length
         # The items' flags already record the length, so leave its draws out of the example.
@@ -205,7 +206,8 @@ def _items(
         if draws is None:
             return None
         if len(given) >= min_size and not (piece.before or piece.after):
-            source.draws += (*draws, 0)
+            source.draws += draws
+            source.draws.append(0)
             return [*given]
         before = min(piece.before, spare)
         after = min(max(piece.after, min_size - len(given) - before), spare - before)
@@ -286,6 +288,7 @@ def _items(
 
     strings: dict[str | bytes, list[int] | None] = {}
     is_copied = elements.name not in NEVER_COPIED and name != "text"
+    widest = most - min_size
     is_set, nests = name == "sets", name not in ("text", "binary")
     return _Items(make, spell)
 

@@ -177,7 +177,7 @@ def _propose_float(source: Source, low: float, high: float) -> tuple[int, float]
     if way < 8:
         return _EXACT, sign * math.ldexp(share, (bits >> 4) % 2098 - 1074)
     scale = source.size * (1, 1, 1, 10**4)[bits >> 2 & 3]
-    return form, min(max(0.0, low), high) + sign * share * scale
+    return form, (low if low > 0 else high if high < 0 else 0.0) + sign * share * scale
 
 
 def floats(
@@ -283,13 +283,14 @@ def _random_character(source: Source) -> str:
 
 def random_characters(source: Source, count: int) -> list[str]:
     """What `source.repeat` gives for characters, in one loop, since text has so many of them."""
-    bits_of, likely, record, chars = source.bits, _CHARACTERS.likely, source.draws.extend, []
+    bits_of, likely, draws, chars = source.bits, _CHARACTERS.likely, source.draws, []
+    kinds = len(likely)
     for _ in range(count):
         bits = bits_of()
-        draw = likely[(bits >> 3) % len(likely)] if bits & 7 else _CHARACTERS.unlikely(bits)
-        record((1, draw))
+        draw = likely[(bits >> 3) % kinds] if bits & 7 else _CHARACTERS.unlikely(bits)
+        draws += (1, draw)
         chars.append(_ASCII[draw] if draw < 128 else _beyond_ascii(draw))
-    source.draws.append(0)
+    draws.append(0)
     return chars
 
 

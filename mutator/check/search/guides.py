@@ -5,7 +5,8 @@ the same whatever the constants are by then. Each method returns None to leave a
 """
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple, TypeVar
+from dataclasses import dataclass
+from typing import Any, TypeVar
 
 from mutator.check.constants import Constants
 from mutator.check.draws import Source
@@ -27,7 +28,8 @@ _SPREAD = 1 << 12
 _MOST_ALONE = 24  # after this many, constants share their runs with random values
 
 
-class Piece(NamedTuple):
+@dataclass(slots=True)
+class Piece:
     """Items for a collection to hold in a row, and how many random ones go around them."""
 
     items: Sequence[Any]
@@ -95,9 +97,9 @@ class ConstantsGuide(Guide):
     def _roll(self, source: Source, count: int) -> tuple[int, bool]:
         """Random bits, and whether the featured one of `count` constants is to be alone."""
         if self._mood < 0:
-            self._mood = self.roll(source)
+            self._mood, self.is_used = source.bits(), True
         self._alone_for -= 1
-        is_alone = self.turn < min(count, _MOST_ALONE) or not self._mood & 7
+        is_alone = (self.turn < count and self.turn < _MOST_ALONE) or not self._mood & 7
         return source.bits(), is_alone and self._alone_for > 0
 
     def _passes(self, bits: int) -> bool:
