@@ -32,6 +32,7 @@ NEEDLES = [
     ),
     Needle("a constant in a list", "g.lists(g.integers())", "9001 in x[1:]"),
     Needle("a total at a limit", "g.lists(g.integers(0, 9999))", "sum(x) == 5000"),
+    Needle("a total of many items", "g.lists(g.integers(1, 500))", "sum(x) == 5000"),
     Needle("two constants", "g.tuples(g.integers(), g.integers())", "x[0] == 404 and x[1] == 8080"),
     Needle("a float constant", "g.floats()", "x == 98.6"),
     Needle("a float limit", "g.floats(0, 100)", "(x > 37.25) != (x >= 37.25)"),

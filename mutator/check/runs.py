@@ -77,7 +77,9 @@ class Runs:
                     steps_left -= 1
                 except Endless:
                     steps_left = 0
-            elif self._try(schedule.source(self.passed + self.discards + stalls), may_repeat=is_stuck):
+            elif self._try(
+                schedule.source(self.passed + self.discards + stalls), may_repeat=is_stuck
+            ):
                 streak = 0
             else:
                 streak, self._repeats = streak + 1, self._repeats + 1

@@ -64,6 +64,7 @@ NEEDLES = [
     ),
     (pairs, lambda pair: pair == (404, 8080), (404, 8080)),
     (gen.lists(gen.integers(0, 9999)), lambda xs: xs == [31, 41, 59], [31, 41, 59]),
+    (gen.lists(gen.integers(1, 999)), lambda xs: sum(xs) == 2500, [502, 999, 999]),
     (float, lambda x: x == 98.6, 98.6),
     (gen.characters(), lambda c: c == "\u20ac", "\u20ac"),
     (str, lambda s: s in ROLES and ROLES[s] == 1, "auditor"),

@@ -50,6 +50,7 @@ class Mentions:
         found._read([*node.args.defaults, *filter(None, node.args.kw_defaults)], Role.COMPARED)
         found._read([part for part in ast.walk(node.args) if isinstance(part, ast.arg)], Role.OTHER)
         found._read([node.body] if isinstance(node, ast.Lambda) else node.body, Role.OTHER)
+        found.formulas = [each for each in found.formulas if found._is_constant(each[0])]
         # An import under a condition may be meant not to run.
         for statement in [] if isinstance(node, ast.Lambda) else node.body:
             if isinstance(statement, ast.Import | ast.ImportFrom):
@@ -140,6 +141,20 @@ class Mentions:
                 elif name in _COMPARISONS:
                     role = min(role, Role.COMPARED)
         return ((part, role) for part in parts)
+
+    def _is_constant(self, formula: ast.expr) -> bool:
+        names = (part.id for part in ast.walk(formula) if isinstance(part, ast.Name))
+        return self.locals.isdisjoint(names)
+
+    def summary(self) -> object:
+        """Equal for two functions only if they lead to the same constants."""
+        formulas = {(ast.dump(formula), role) for formula, role in self.formulas}
+        literals = {(repr(value), role) for value, role in self.literals}
+        imports = {ast.dump(statement) for statement in self.imports.values()}
+        # The order of the other names decides how far away a constant counts as being.
+        names = [each for each in self.names if each[0][0] not in self.locals - self.imports.keys()]
+        order = [*dict.fromkeys(names)], [*dict.fromkeys(self.attributes)]
+        return formulas, literals, imports, order, self.assigned
 
     def _measures(self, node: ast.AST) -> bool:
         return any(isinstance(n, ast.Name) and n.id in self._lengths for n in ast.walk(node))

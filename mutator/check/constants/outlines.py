@@ -9,7 +9,7 @@ import linecache
 import os
 import warnings
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import cache, lru_cache
 from types import CodeType
 
@@ -33,7 +33,8 @@ class Outline:
     """
 
     def __init__(self, tree: ast.Module) -> None:
-        self.bindings: dict[tuple[str, str], list[Binding]] = defaultdict(list)  # by scope and name
+        self._bindings: dict[str, dict[str, list[Binding]]] = defaultdict(lambda: defaultdict(list))
+        self._entered: set[str] = set()
         self._functions: dict[str, list[Function]] = defaultdict(list)
         self._mentions: dict[ast.AST, Mentions] = {}
         self._unread: dict[str, list[ast.AST]] = defaultdict(list, {"": [*tree.body]})
@@ -45,9 +46,12 @@ class Outline:
             self._mentions[node] = read(node)  # type: ignore[arg-type]
         return self._mentions[node]
 
-    def bound(self, scope: str, name: str) -> list[Binding]:
+    def bindings(self, scope: str) -> Mapping[str, list[Binding]]:
         self._enter(scope)
-        return self.bindings.get((scope, name), [])
+        return self._bindings[scope]
+
+    def bound(self, scope: str, name: str) -> list[Binding]:
+        return self.bindings(scope).get(name, [])
 
     def functions(self, code: CodeType) -> list[Function]:
         """The definition of this code, or several if they cannot be told apart."""
@@ -63,6 +67,9 @@ class Outline:
 
     def _enter(self, scope: str) -> None:
         """Read a scope and those around it. The others stay unread, to save time."""
+        if scope in self._entered:
+            return
+        self._entered.add(scope)
         for end in range(len(scope) + 1):
             pending = self._unread.pop(scope[:end], [])
             while pending:
@@ -88,14 +95,14 @@ class Outline:
                 self._bind(scope, [target], value)
             case ast.Import(aliases) | ast.ImportFrom(names=aliases):
                 for alias in aliases:
-                    self.bindings[scope, bound_name(alias)].append(node)
+                    self._bindings[scope][bound_name(alias)].append(node)
         return list(ast.iter_child_nodes(node))
 
     def _bind(self, scope: str, targets: list[ast.expr], value: ast.expr) -> None:
         for target in targets:
             match target, value:
                 case ast.Name(name) | ast.Subscript(ast.Name(name)), _:
-                    self.bindings[scope, name].append(value)
+                    self._bindings[scope][name].append(value)
                 case ast.Tuple(names), ast.Tuple(values) if len(names) == len(values):
                     for one_name, one_value in zip(names, values, strict=True):
                         self._bind(scope, [one_name], one_value)

@@ -64,7 +64,7 @@ class _Reach:
         self._done: dict[object, object] = {}  # the values keep the ids in the keys in use
         # The type behind `x.total` is not known, so each such name is tried on each class so far.
         self._attributes: dict[str, Role] = {}
-        self._holders: list[tuple[Any, bool]] = []
+        self._holders: dict[str, list[tuple[Any, bool]]] = {}  # by the names that they have
         self._fields: list[tuple[str, object, Role]] = []
         self._changing: set[str] = set()  # the names of what is state, and no constant
 
@@ -176,7 +176,7 @@ class _Reach:
         for name, role in mentions.attributes:
             if role < self._attributes.get(name, len(Role)):
                 self._attributes[name] = role
-                for holder, live in self._holders:
+                for holder, live in self._holders.get(name, ()):
                     self._attribute(holder, name, role, live)
 
     def _cell(
@@ -257,9 +257,10 @@ class _Reach:
                 self._attribute(kind, name, Role.OTHER, live=False)
 
     def _hold(self, holder: object, live: bool) -> None:
-        self._holders.append((holder, live))
-        for name, role in list(self._attributes.items()):
-            self._attribute(holder, name, role, live)
+        for name in _attribute_names(holder):
+            self._holders.setdefault(name, []).append((holder, live))
+            if name in self._attributes:
+                self._attribute(holder, name, self._attributes[name], live)
 
     def _attribute(self, holder: Any, name: str, role: Role, live: bool) -> None:
         if type(holder) is ModuleType:
@@ -273,8 +274,7 @@ class _Reach:
                 self._fields.append((name, value, role))
 
     def _class_attribute(self, kind: type, name: str, role: Role) -> None:
-        is_private = name.startswith("__") and not name.endswith("__")
-        member = vars(kind).get(f"_{kind.__name__.lstrip('_')}{name}" if is_private else name)
+        member = vars(kind).get(name, vars(kind).get(_private_prefix(kind) + name))
         if type(member) is FunctionType or type(member) in _WRAPPERS:
             self.follow(member, live=True)
             return
@@ -307,6 +307,19 @@ def _definition(namespace: Namespace, name: Dotted) -> tuple[ast.expr, Any] | No
             case _:
                 return None
     return None
+
+
+def _attribute_names(holder: Any) -> list[str]:
+    """The names of what an object, a module or a class itself has, as the source writes them."""
+    if not issubclass(type(holder), type):
+        return sorted({*namespace_of(holder), *vars(type(holder))}, key=str)
+    prefix, fields = _private_prefix(holder), vars(holder).get("__dataclass_fields__", ())
+    names = {*vars(holder), *fields}
+    return sorted(n.removeprefix(prefix) if n.startswith(f"{prefix}__") else n for n in names)
+
+
+def _private_prefix(kind: type) -> str:
+    return f"_{kind.__name__.lstrip('_')}"
 
 
 def _field(instance: Any, name: str) -> object:

@@ -167,7 +167,7 @@ def _items(
     def make(source: Source) -> list[T]:
         guide, wanted = source.guide if length is None else None, None
         if guide is not None:
-            piece = guide.piece(source, name) if key is None else None
+            piece = guide.piece(source, name, elements) if key is None else None
             if piece and (items := around(source, piece)) is not None:
                 guide.note(items)
                 return items

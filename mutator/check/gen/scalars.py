@@ -6,6 +6,7 @@ import sys
 
 from mutator.check.draws import Choice, Source
 from mutator.check.generator import Gen
+from mutator.check.search.guides import RANGE
 from mutator.check.validation import require_int, require_order
 
 _UNBOUNDED = 1 << 128
@@ -129,7 +130,7 @@ def integers(min_value: int | None = None, max_value: int | None = None) -> Gen[
         draw = choice.draw_at(value - origin) if type(value) is int else None
         return None if draw is None else [draw]
 
-    return Gen(make, "integers", min_value, max_value, spell=spell)
+    return Gen(make, "integers", min_value, max_value, spell=spell, target=RANGE)
 
 
 _FLOAT, _WORD = struct.Struct(">d"), struct.Struct(">Q")

@@ -24,6 +24,8 @@ _AWKWARD_BYTES = (
     *(b"\r\n", b"\0\0", b"\xff\xff", b"\xef\xbb\xbf", b"\xff\xfe", b"\xc0\x80", b"\xed\xa0\x80"),
     *(b"null", b"nan", b"true", b"-1", b"\n\n", b"\x80\0\0\0", b"\x7f\xff\xff\xff"),
 )
+RANGE = "range"  # the target of a generator whose parts are the bounds of its integers
+_MOST_SUMMANDS = 100
 _SPREAD = 1 << 12
 _MOST_ALONE = 24  # after this many, constants share their runs with random values
 
@@ -71,8 +73,8 @@ class Guide:
     def length(self, source: Source, least: int, most: int) -> int | None:
         return None
 
-    def piece(self, source: Source, kind: str) -> Piece | None:
-        """`kind` is the name of the collection's generator."""
+    def piece(self, source: Source, kind: str, elements: Any) -> Piece | None:
+        """`kind` is the name of the collection's generator, and `elements` makes its items."""
         return None
 
     def note(self, items: list[Any]) -> None:
@@ -161,13 +163,16 @@ class ConstantsGuide(Guide):
         count = self.constants.count
         return min(max(least, 1), most) if count and self._roll(source, count)[1] else None
 
-    def piece(self, source: Source, kind: str) -> Piece | None:
+    def piece(self, source: Source, kind: str, elements: Any) -> Piece | None:
         constants = self.constants
         if kind == "text":
             return self._string(source, constants.strings, AWKWARD_STRINGS, constants.numerals)
         if kind == "binary":
             return self._string(source, constants.binaries, _AWKWARD_BYTES, constants.packed)
         self.is_used = True
+        may_sum = constants.has_numbers and self.turn % 2 and elements.target is RANGE
+        if may_sum and (parts := self._summands(source, *elements.parts)):
+            return Piece(parts)
         if not constants.sequences:
             return None
         bits, is_alone = self._roll(source, len(constants.sequences))
@@ -175,6 +180,24 @@ class ConstantsGuide(Guide):
             return None
         featured = constants.sequences[self.turn % len(constants.sequences)]
         return Piece(featured) if is_alone else _embedded(featured, bits >> 1)
+
+    def _summands(self, source: Source, low: int | None, high: int | None) -> list[int] | None:
+        """Items in a range that add up to a constant which is too large for any one of them."""
+        if type(low) is not int or type(high) is not int or not self.may_exceed or high <= 0:
+            return None
+        totals = self.constants.integers(high + 1, high * _MOST_SUMMANDS)
+        turn, bits = self.turn // 2, source.bits()
+        if not totals or (turn >= len(totals) and bits & 3):
+            return None
+        left, parts = totals[turn % len(totals)], []
+        count = -(-left // high) + (bits >> 2) % 3
+        for later in reversed(range(count)):
+            least, most = max(low, left - later * high), min(high, left - later * low)
+            if least > most:
+                return None
+            parts.append(least + source.random_below(most - least + 1))
+            left -= parts[-1]
+        return parts
 
     def _string(
         self, source: Source, own: Sequence[Any], awkward: Sequence[Any], numbers: Sequence[Any]
@@ -279,7 +302,7 @@ class ReuseGuide(Guide):
         if items:
             self._earlier = (*self._earlier[-7:], items.copy())
 
-    def piece(self, source: Source, kind: str) -> Piece | None:
+    def piece(self, source: Source, kind: str, elements: Any) -> Piece | None:
         if not self._earlier or (bits := self.roll(source)) & 1:
             return None
         items, way = _pick(self._earlier, bits >> 8), bits >> 1 & 7

@@ -15,6 +15,7 @@ from mutator.check.runs import Runs, seed_for
 from mutator.check.shrink import shrink
 from mutator.wire.messages import Draws
 from mutator.worker.examples.as_python import expressions
+from mutator.worker.examples.same_constants import mentions_the_same
 from mutator.worker.loading.import_hook import Sources
 
 from .base import SHRINK_LIMIT, Arguments, Case, Discard, Driver, GaveUp, Origin, Shrunk, Unneeded
@@ -125,7 +126,9 @@ class ForAll:
         self._origin = origin  # a test that is called directly does not know its own name
 
     def has_other_constants(self, origin: Origin) -> bool:
-        return bool(origin.constants) and origin.constants != _digest(self._find_constants())
+        if not origin.constants or mentions_the_same(self._sources):
+            return False
+        return origin.constants != _digest(self._find_constants())
 
     def _find_constants(self) -> Constants:
         if self._constants is None:
