@@ -266,6 +266,9 @@ class Confirmer:
                 return
         if not prop.unusable and not (prop in self.cleared and self._original.is_plain):
             raise FailsOnOriginal(prop, original)
+        if example and example.is_new and not prop.unusable:  # so plain pytest calls it a catch
+            findings.real_bugs[prop] = example.arguments
+            return
         failure = f"It also failed without the mutant: {original.failure}"
         findings.results[prop] = Result("flaky", failure, original.location)
 

@@ -282,6 +282,7 @@ class Counterexample(NamedTuple):
     stopped_early: bool = False
     frames: Frames = ()
     crashes: int = 0  # of the examples that were tried on the way to it
+    is_new: bool = False  # plain pytest comes to it on the mutant, and not on the original
 
 
 class Result(NamedTuple):

@@ -88,6 +88,22 @@ def test_a_mutant_gets_the_examples_that_plain_pytest_gives_it(project):
     assert not plain_pytest_fails(project, ran.mutant("hidden")["diff"])
 
 
+def test_a_real_bug_that_only_the_mutants_constants_find_is_a_catch_and_is_named(project):
+    source = "def cap(n):\n    return -1 if n * n == 49_028_004 else min(abs(n), 7000)\n"
+    tests = """
+        from mutator.check import for_all, gen
+        from shop import cap
+
+        @for_all(n=gen.integers(min_value=0))
+        def test_cap(n):
+            assert cap(n) >= 0
+    """
+    project.write({"shop.py": source, "test_shop.py": tests})
+    ran = project.name_mutants("shop.py", higher=("7000", "7001")).run_named()
+    cell = ran.cell("higher", "test_cap")
+    assert (cell["outcome"], cell["real_bug"]) == ("killed", {"n": "7002"})
+
+
 UNREACHED = """
     def rare(x):
         return 111

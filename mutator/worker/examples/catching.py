@@ -39,7 +39,13 @@ class Catcher:
         self._hang: BaseException | None = None  # what ended the last example shown, if time did
 
     def _catch(
-        self, search: PropertyAdapter, draws: Draws, failure: Failure, *, shrink: bool
+        self,
+        search: PropertyAdapter,
+        draws: Draws,
+        failure: Failure,
+        *,
+        shrink: bool,
+        is_new: bool = False,
     ) -> BaseException:
         """Settle the result, and give the exception that the test should see."""
         original, again = self._show(search, draws)
@@ -54,7 +60,9 @@ class Catcher:
             example, failure = self._shrink(search, draws, example, failure)
         assert not isinstance(example.draws, int)
         frames = self._draw(search, example.draws)
-        self.result = self._result(failure, example._replace(frames=frames, crashes=self._crashes))
+        self.result = self._result(
+            failure, example._replace(frames=frames, crashes=self._crashes, is_new=is_new)
+        )
         return failure.error
 
     def _shrink(

@@ -176,7 +176,9 @@ class Replayer(Catcher):
             may_draw_others |= has_own_examples or (is_reproduced and lost > 0)
             is_foreseeable = has_own_examples and recorded.origin and recorded.origin.is_foreseeable
             foreseen = self._foresee(search) if is_foreseeable else []
-            self._try_new_examples(search, counts, job, foreseen, generate=may_draw_others)
+            self._try_new_examples(
+                search, recorded, counts, job, foreseen, generate=may_draw_others
+            )
         self.left_out_too_much |= has_changed is not None and has_changed()
         kept = len(recorded.draws) - discarded.bit_count()
         if lost > _STARVED_RATIO * kept and not is_reproduced:
@@ -205,6 +207,7 @@ class Replayer(Catcher):
     def _try_new_examples(
         self,
         search: PropertyAdapter,
+        recorded: RecordedSearch,
         counts: dict[Draws, bool],
         job: Replay,
         foreseen: list[Draws],
@@ -263,7 +266,8 @@ class Replayer(Catcher):
         if catches:
             draws, failure = min(catches, key=lambda each: each[1].outcome != "killed")
             self._crashes = sum(each.outcome == "crashed" for _, each in catches)
-            raise self._catch(search, draws, failure, shrink=job.shrink)
+            is_new = isinstance(search, Reproducible) and draws not in recorded.draws
+            raise self._catch(search, draws, failure, shrink=job.shrink, is_new=is_new)
 
     def _starved(self, lost: int, kept: int) -> Starved:
         self.result = Result("starved", f"It discarded {lost} examples and kept {kept}.")
