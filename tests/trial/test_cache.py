@@ -297,36 +297,6 @@ def test_a_damaged_cache_is_made_again(shop, saved):
     assert shop.run().without_times() == saved[2].without_times()
 
 
-def test_a_text_file_that_only_a_subprocess_reads_counts(project):
-    test = """
-    import subprocess, sys, calc
-    def test_size():
-        n = int(subprocess.check_output([sys.executable, "-c", "print(open('n.txt').read())"]))
-        assert calc.size(n) >= 0
-    """
-    project.write(
-        {"calc.py": "def size(n):\n    return abs(n)\n", "test_it.py": test, "n.txt": "1"}
-    )
-    project.name_mutants("calc.py", signed=("abs(n)", "n"))
-    assert project.run_named().mutant("signed")["status"] == "survived"
-    assert project.write({"n.txt": "-1"}).run_named().mutant("signed")["status"] == "killed"
-
-
-def test_a_file_that_a_test_opens_for_update_counts(project):
-    test = """
-    import calc
-    def test_size():
-        with open("n.dat", "r+") as file:
-            assert calc.size(int(file.read())) >= 0
-    """
-    project.write(
-        {"calc.py": "def size(n):\n    return abs(n)\n", "test_it.py": test, "n.dat": "1"}
-    )
-    project.name_mutants("calc.py", signed=("abs(n)", "n"))
-    assert project.run_named().mutant("signed")["status"] == "survived"
-    assert project.write({"n.dat": "-1"}).run_named().mutant("signed")["status"] == "killed"
-
-
 def test_hypothesis_cells_last_until_an_edited_string_changes_their_examples(project):
     source = """
     def shout(s):
@@ -357,24 +327,6 @@ def test_hypothesis_cells_last_until_an_edited_string_changes_their_examples(pro
     assert cells_run(words.run()) == 1
     words.edit("words.py", "Hello", "Howdy")  # Hypothesis draws from the literals of local modules
     assert words.rerun().outcomes("mute") == {"test_greet": "killed"}
-
-
-@pytest.mark.parametrize(
-    ("reads", "mutant"),
-    [
-        ("int(subprocess.check_output(['cat', os.environ['FILE']]))", "n"),
-        ("1", "int(open(__import__('os').environ['FILE']).read())"),
-    ],
-    ids=["a subprocess", "only the mutant"],
-)
-def test_an_outside_file_counts_whoever_reads_it(project, reads, mutant):
-    test = f"import os, subprocess, calc\ndef test_size(): assert calc.size({reads}) >= 0"
-    project.env["FILE"] = str(project.root.parent / "n")
-    project.write({"calc.py": "def size(n):\n    return abs(n)\n", "test_it.py": test, "../n": "1"})
-    project.name_mutants("calc.py", signed=("abs(n)", mutant))
-    assert project.run_named().mutant("signed")["status"] == "survived"
-    assert cells_run(project.run_named()) == 0
-    assert project.write({"../n": "-1"}).run_named().mutant("signed")["status"] == "killed"
 
 
 def test_a_mutant_that_breaks_collection_follows_its_test_file_and_no_other_function(project):

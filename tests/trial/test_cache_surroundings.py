@@ -1,4 +1,4 @@
-"""The cache notices what tests look at without opening it, and holds in another checkout."""
+"""The cache notices the files and variables that tests look at, and holds in another checkout."""
 
 import shutil
 
@@ -72,3 +72,51 @@ def test_a_fresh_checkout_elsewhere_takes_every_cell_from_the_cache(project, git
     second = project.run()
     assert statuses(second) == statuses(first)
     assert "every cell is from the cache" in second.err, second
+
+
+def test_a_text_file_that_only_a_subprocess_reads_counts(project):
+    test = """
+    import subprocess, sys, calc
+    def test_size():
+        n = int(subprocess.check_output([sys.executable, "-c", "print(open('n.txt').read())"]))
+        assert calc.size(n) >= 0
+    """
+    project.write(
+        {"calc.py": "def size(n):\n    return abs(n)\n", "test_it.py": test, "n.txt": "1"}
+    )
+    project.name_mutants("calc.py", signed=("abs(n)", "n"))
+    assert project.run_named().mutant("signed")["status"] == "survived"
+    assert project.write({"n.txt": "-1"}).run_named().mutant("signed")["status"] == "killed"
+
+
+def test_a_file_that_a_test_opens_for_update_counts(project):
+    test = """
+    import calc
+    def test_size():
+        with open("n.dat", "r+") as file:
+            assert calc.size(int(file.read())) >= 0
+    """
+    project.write(
+        {"calc.py": "def size(n):\n    return abs(n)\n", "test_it.py": test, "n.dat": "1"}
+    )
+    project.name_mutants("calc.py", signed=("abs(n)", "n"))
+    assert project.run_named().mutant("signed")["status"] == "survived"
+    assert project.write({"n.dat": "-1"}).run_named().mutant("signed")["status"] == "killed"
+
+
+@pytest.mark.parametrize(
+    ("reads", "mutant"),
+    [
+        ("int(subprocess.check_output(['cat', os.environ['FILE']]))", "n"),
+        ("1", "int(open(__import__('os').environ['FILE']).read())"),
+    ],
+    ids=["a subprocess", "only the mutant"],
+)
+def test_an_outside_file_counts_whoever_reads_it(project, reads, mutant):
+    test = f"import os, subprocess, calc\ndef test_size(): assert calc.size({reads}) >= 0"
+    project.env["FILE"] = str(project.root.parent / "n")
+    project.write({"calc.py": "def size(n):\n    return abs(n)\n", "test_it.py": test, "../n": "1"})
+    project.name_mutants("calc.py", signed=("abs(n)", mutant))
+    assert project.run_named().mutant("signed")["status"] == "survived"
+    assert "every cell is from the cache" in project.run_named().err
+    assert project.write({"../n": "-1"}).run_named().mutant("signed")["status"] == "killed"
