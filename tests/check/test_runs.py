@@ -67,6 +67,8 @@ def test_max_size_holds_against_constants_too():
 
     values = gen.tuples(gen.integers(), gen.lists(gen.none()))
     assert check(values, prop, max_size=10, runs=500)
+    tree = gen.deferred(lambda: gen.none() | gen.tuples(tree, tree))
+    assert check(tree, lambda value: repr(value).count("None") < 12, max_size=3)
 
 
 @pytest.mark.parametrize("values", [int, float, str, list[int], tuple[bool, int]])
@@ -80,6 +82,11 @@ def ordered_pairs(draw):
     return draw(gen.integers(0, high)), high
 
 
+@gen.composite
+def until_true(draw):
+    return 0 if draw(gen.booleans()) else 1 + draw(until_true())
+
+
 bits = gen.below(2)
 SPACES = [
     (gen.below(100), range(100)),
@@ -91,6 +98,10 @@ SPACES = [
     (gen.below(1000).filter(lambda n: n % 100 == 0), range(0, 1000, 100)),
     (gen.permutations("abcd").map(tuple), permutations("abcd")),
     (gen.below(9).with_shrinker(range), range(9)),
+    (
+        gen.recursive(gen.just(0), lambda tree: gen.tuples(tree, tree), max_leaves=3),
+        [0, (0, 0), (0, (0, 0)), ((0, 0), 0)],
+    ),
     (ordered_pairs(), [(low, high) for high in range(6) for low in range(high + 1)]),
 ]
 
@@ -106,7 +117,10 @@ def test_a_space_that_fits_the_runs_is_tried_whole_and_once(values, expected, op
 
 def test_a_space_is_not_called_exhausted_while_an_example_is_left():
     chain = gen.deferred(lambda: gen.none() | gen.tuples(chain))
-    for values in (gen.below(101), chain, gen.lists(gen.none()), gen.none() | gen.floats()):
+    unary = gen.recursive(gen.none(), gen.tuples, max_leaves=1)
+    binary = gen.recursive(gen.none(), lambda tree: gen.tuples(tree, tree))
+    endless = chain, unary, binary, until_true(), gen.lists(gen.none()), gen.none() | gen.floats()
+    for values in (gen.below(101), *endless):
         assert not tried(values)[0].exhaustive
     assert all(check(gen.booleans(), lambda b: None, runs=2, seed=n).exhaustive for n in range(9))
 

@@ -79,6 +79,7 @@ NEEDLES = [
     (tuple[str, str], lambda p: p[0] == p[1] and len(p[0]) >= 3, ("000", "000")),
     (tuple[Order, Order], lambda p: p[0] == p[1] and p[0].total > 9, (Order(10), Order(10))),
     (list[bool], lambda xs: len(xs) == 333, [False] * 333),
+    (list[int], lambda xs: len(xs) > 700, [0] * 701),
     (list[None], lambda xs: len(xs).bit_length() > 7, [None] * 128),
 ]
 

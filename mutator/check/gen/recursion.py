@@ -18,7 +18,6 @@ U = TypeVar("U")
 
 _LEAF_OR_BRANCH = Choice(2)
 _MOST_NODES, _DEEPEST = 40, 60  # each level takes several frames of Python's stack
-_DEEPEST_ENUMERATED = 10
 # Keys into `Source.budget` that all deferred generators share, since they may refer to each other.
 _DEPTH, _ENDING = "depth", "ending"
 
@@ -52,6 +51,8 @@ def recursive(
     require_int("recursive", "max_leaves", max_leaves, least=1)
 
     def make_node(source: Source) -> T | U:
+        if source.is_enumerating:
+            return enumerate_node(source)
         room, budget = source.room, source.budget
         leaves = budget.get(node, max_leaves)
         # A random part of the room for each child gives trees of every shape.
@@ -67,6 +68,24 @@ def recursive(
             return source.draw(base)
         finally:
             source.room = room
+
+    def enumerate_node(source: Source) -> T | U:
+        """A tree that is deeper than it has leaves shows that there is no end of deeper ones."""
+        budget, level, too_deep = source.budget, (node, "level"), (node, "too deep")
+        depth = budget.get(level, 0)
+        budget[level] = depth + 1
+        if depth > min(source.size, max_leaves):
+            budget[too_deep] = True
+        elif source.decide(_LEAF_OR_BRANCH, 0):
+            value: T | U = source.draw(branch)
+            if not depth and too_deep in budget:
+                raise Endless
+            budget[level] = depth
+            return value
+        if not budget[node]:
+            raise _TooManyLeaves(f"recursive: more than {max_leaves} leaves.")
+        budget[level], budget[node] = depth, budget[node] - 1
+        return source.draw(base)
 
     def make_tree(source: Source) -> T | U:
         mark, room, outer = len(source.draws), source.room, source.budget.get(node)
@@ -84,6 +103,7 @@ def recursive(
         finally:
             source.room = room
             del source.budget[node]
+            source.budget.pop((node, "level"), None)
             if outer is not None:
                 source.budget[node] = outer
 
@@ -111,7 +131,7 @@ def deferred(definition: Callable[[], Gen[T]]) -> Gen[T]:
             budget[_DEPTH], budget[NODES] = 0, min(source.size, _MOST_NODES)
         budget[_DEPTH] += 1
         try:
-            if source.is_enumerating and budget[_DEPTH] > _DEEPEST_ENUMERATED:
+            if source.is_enumerating and budget[NODES] <= 0:
                 raise Endless
             if budget[_DEPTH] > _DEEPEST:
                 raise TooDeep(f"deferred: the value nests more than {_DEEPEST} deep.")

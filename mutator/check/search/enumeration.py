@@ -6,19 +6,23 @@ from there on. This needs no knowledge of the generators, so it works through an
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from typing import TypeVar
 
-from mutator.check.draws import Discarded, Endless, Example, Replay, Skipped, Source
+from mutator.check.draws import Discarded, Drawable, Endless, Example, Replay, Skipped, Source
 
 LIMIT = 100_000  # examples, counting those that a filter refuses
-_MOST_DRAWS = 1000
+# Zeros may lead a generator into a loop or a recursion that only chance would end.
+_MOST_DRAWS, _DEEPEST = 200, 60
+
+T = TypeVar("T")
 
 
 class TooManyExamples(ValueError):
     def __str__(self) -> str:
         return (
-            f"exhaustive=True: the generators can make more than {self.args[0]:,} examples, which"
-            " is the limit. Give integers bounds and collections a max_size, and use no floats."
-            " Or leave exhaustive out, to try a sample."
+            f"exhaustive=True: the generators make more than {self.args[0]:,} examples, counting"
+            " those that they refuse, and that is the limit. Give integers bounds and collections a"
+            " max_size, and use no floats. Or leave exhaustive out, to try a sample."
         )
 
 
@@ -33,10 +37,23 @@ class Enumerating(Replay):
         super().__init__(Example((), size))
         self.is_new = self.is_enumerating = True
         self.path, self.counts, self.is_dry = path, list[int](), is_dry
+        self._depth = 0
+
+    def draw(self, gen: Drawable[T]) -> T:
+        if self._depth > _DEEPEST:
+            raise Endless
+        self._depth += 1
+        try:
+            return gen.make(self)
+        finally:
+            self._depth -= 1
 
     def take(self, count: int | None) -> int | None:
         if count is None:
             return None
+        if count == 1:
+            self.draws.append(0)
+            return 0
         place = len(self.counts)
         if count > LIMIT or place > _MOST_DRAWS:
             raise Endless

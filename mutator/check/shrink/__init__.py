@@ -19,6 +19,7 @@ DEFAULT_LIMIT = 2000
 
 # These do nearly all the work, and run until none of them finds a simpler example.
 _MAIN_PASSES = (
+    numbers.zero_all,
     structure.delete_items,
     structure.hoist_descendants,
     structure.delete_counted,

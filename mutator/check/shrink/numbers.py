@@ -7,6 +7,7 @@ from math import log10
 from .shrinker import Shrinker, Step
 
 FEW = 12  # up to this many alternatives may be in no useful order, so each one is tried
+_LARGE = 100  # numbers; one replay for each would take much of the limit
 _NEIGHBOURS = 12  # how many neighbours of a discarded number are tried in its place
 _STRIDES = (*range(2, 14), 16, 25, 64, 100, 256, 1000)
 
@@ -105,6 +106,12 @@ def _lower(shrinker: Shrinker, indices: Sequence[int]) -> None:
         shrinker.settle(first)
     if shrinker.draws[first]:
         set_to(shrinker.draws[first] - 1)  # the next simpler value may be on the other side of zero
+
+
+def zero_all(shrinker: Shrinker) -> None:
+    """Zero all the numbers of a large example at once, in case only its size matters."""
+    if len(shrinker.numbers) > _LARGE:
+        shrinker.change(dict.fromkeys(shrinker.numbers, 0))
 
 
 def lower_draws(shrinker: Shrinker) -> None:
