@@ -6,7 +6,7 @@ committed.
 
 import codecs
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, MutableMapping, Sequence
 from pathlib import Path
 from typing import Literal
 
@@ -28,6 +28,7 @@ class Entry(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     file: str = ""
     change: str = ""  # what the mutant changes, for whoever reviews the file
     code: str = ""  # its line, which tells it from mutants of statements that read alike
+    alike: int = 0  # how many such statements its function had, if several
 
 
 class _File(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -75,17 +76,31 @@ def accept(root: Path, entries: Sequence[Entry], now: Mapping[str, Entry]) -> No
     document = tomlkit.parse(text if text.endswith("\n") else f"{text}\n")
     document["format"] = FORMAT
     tables = document.setdefault("accepted", tomlkit.aot())
+    stale = {table["mutant"] for table in tables} - now.keys()
+    by_id = {table["mutant"]: table for table in tables if table["mutant"] in stale}
     for table in tables:
-        if (present := now.get(table["mutant"])) and present.mutant != table["mutant"]:
-            table.update(mutant=present.mutant, file=present.file, code=present.code)
-    by_id = {table["mutant"]: table for table in tables}
+        if present := now.get(table["mutant"]):
+            by_id[present.mutant] = table
+            if present.mutant != table["mutant"] and present.mutant not in stale:
+                _point_at(present, table)
     for entry in entries:
-        if entry.mutant in by_id:
-            by_id[entry.mutant]["reason"] = entry.reason
-        else:
-            tables.append(msgspec.structs.asdict(entry))
+        if entry.mutant not in by_id:
+            tables.append({k: v for k, v in msgspec.structs.asdict(entry).items() if v != 0})
+            continue
+        table = by_id[entry.mutant]
+        table["reason"] = entry.reason
+        if table["mutant"] in stale:
+            _point_at(entry, table)
     bom = codecs.BOM_UTF8 * data.startswith(codecs.BOM_UTF8)
     write_whole(path.resolve(), bom + tomlkit.dumps(document).replace("\n", newline).encode())
+
+
+def _point_at(entry: Entry, table: MutableMapping[str, object]) -> None:
+    table.update(mutant=entry.mutant, file=entry.file, code=entry.code)
+    if entry.alike:
+        table["alike"] = entry.alike
+    else:
+        table.pop("alike", None)
 
 
 def mark_accepted(matrix: Matrix, entries: dict[str, Entry]) -> Matrix:

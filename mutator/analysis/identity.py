@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from typing import NamedTuple
@@ -18,6 +19,7 @@ class Known(NamedTuple):
     id: str
     file: str
     code: str  # the line that it edits; empty if that is not known
+    alike: int = 0  # how many mutants shared its id but for the number; 0 if that is not known
 
 
 def mutants_of(matrix: Matrix) -> list[Known]:
@@ -47,6 +49,24 @@ def counterparts(
         origins = moved.get(_anywhere(stem), []) if stem not in old else [stem]
         found |= _paired(twins, old[origins.pop(0)] if origins else [])
     return found
+
+
+def counted(mutants: Iterable[Known]) -> list[Known]:
+    """With `alike` filled in."""
+    every = list(mutants)
+    counts = Counter(_stem(each.id) for each in every)
+    return [each._replace(alike=counts[_stem(each.id)]) for each in every]
+
+
+def reshuffled(now: Iterable[Known], before: Iterable[Known]) -> set[str]:
+    """Mutants of statements that read alike, if any of these has changed.
+
+    `counterparts` can tell them apart only if it is given them all.
+    """
+    old = grouped((_stem(each.id), each) for each in before)
+    new = grouped((_stem(each.id), each) for each in now)
+    changed = (twins for stem, twins in new.items() if twins[1:] and twins != old.get(stem))
+    return {each.id for twins in changed for each in twins}
 
 
 def gone_from(
@@ -87,7 +107,10 @@ def _anywhere(stem: str) -> str:
 
 
 def _paired(new: list[Known], old: list[Known]) -> dict[str, str]:
-    """Those on lines that read the same come first, and then those of one number."""
+    """Those on lines that read the same come first, and then those of one number.
+
+    A number alone means nothing once such a statement has been added or removed.
+    """
 
     def line(known: Known) -> str:
         return re.sub(r"""[\s'"]""", "", known.code)
@@ -98,7 +121,8 @@ def _paired(new: list[Known], old: list[Known]) -> dict[str, str]:
     found: dict[str, str] = {}
     for key in (lambda each: f"{line(each)} {number(each)}", line, number):
         taken = set(found.values())
-        free = grouped((key(each), each.id) for each in old if each.id not in taken)
+        usable = (each for each in old if key is not number or each.alike in (0, len(new)))
+        free = grouped((key(each), each.id) for each in usable if each.id not in taken)
         for each in new:
             if each.id not in found and free.get(key(each)):
                 found[each.id] = free[key(each)].pop(0)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from mutator.accepted import ACCEPTED_FILE, Entry, accept
 from mutator.analysis.score import CAUGHT, SURVIVING
-from mutator.cli.accepted_now import accepted_among, known
+from mutator.cli.accepted_now import accepted_among, known, pointing_at
 from mutator.cli.again import catalogue_again
 from mutator.cli.last_run import Runs
 from mutator.cli.lookup import is_glob, the_ones
@@ -39,7 +39,7 @@ def accept_mutants(root: Path, out: Path, names: Sequence[str], reason: str) -> 
             )
         ids |= dict.fromkeys(found)
     text = reason.encode(errors="backslashreplace").decode()
-    places = (known(by_id[id_], catalogue.sources) for id_ in ids)
-    entries = [Entry(id_, text, file, by_id[id_].about, code) for id_, file, code in places]
+    today = known(catalogue.mutations, catalogue.sources)
+    entries = [pointing_at(today[id_], Entry(id_, text, change=by_id[id_].about)) for id_ in ids]
     accept(root, entries, accepted_among(root, catalogue.sources, catalogue.mutations).now)
     say(f"Accepted {', '.join(ids)} in {ACCEPTED_FILE}. Commit that file.")

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from mutator.accepted import ACCEPTED_FILE, Entry, load_accepted
-from mutator.analysis.identity import Known, counterparts, gone_from
+from mutator.analysis.identity import Known, counted, counterparts, gone_from
 from mutator.mutation import Mutation
 from mutator.rewrite.renamed import ids_now
 from mutator.rewrite.source import SourceFile
@@ -22,7 +22,16 @@ class Accepted(NamedTuple):
         return {entry.mutant: entry for entry in self.now.values()}
 
 
-def known(mutation: Mutation, sources: Mapping[str, SourceFile]) -> Known:
+def known(mutations: Sequence[Mutation], sources: Mapping[str, SourceFile]) -> dict[str, Known]:
+    return {each.id: each for each in counted(_known(m, sources) for m in mutations)}
+
+
+def pointing_at(mutant: Known, entry: Entry) -> Entry:
+    alike = mutant.alike if mutant.alike > 1 else 0
+    return replace(entry, mutant=mutant.id, file=mutant.file, code=mutant.code, alike=alike)
+
+
+def _known(mutation: Mutation, sources: Mapping[str, SourceFile]) -> Known:
     source, start = sources[mutation.edits[0].file], mutation.edits[0].start
     line = source.text[source.line_start(start) : source.next_line_start(start)]
     return Known(mutation.id, source.path, line.strip()[:200])
@@ -39,22 +48,22 @@ def accepted_among(
     entries = load_accepted(root)
     if not entries:
         return Accepted({}, [])
-    today = {mutation.id: known(mutation, sources) for mutation in mutations}
+    today = known(mutations, sources)
     texts = {name: source.text for name, source in sources.items()}
     is_gone = gone_from(texts, lambda file: not file or (root / file).exists())
 
     def match(ids: Mapping[str, str]) -> dict[str, str]:
-        before = (Known(ids.get(id_, id_), e.file, e.code) for id_, e in entries.items())
+        before = (Known(ids.get(id_, id_), e.file, e.code, e.alike) for id_, e in entries.items())
         by_earlier = {b: now for now, b in counterparts(today.values(), before, is_gone).items()}
         return {i: by_earlier[ids.get(i, i)] for i in entries if ids.get(i, i) in by_earlier}
 
     found = match({})
-    if all_generated and (lost := entries.keys() - found.keys()):
+    if all_generated and (lost := entries.keys() - found.keys() - today.keys()):
         # It may have an id of format 1, or be a mutant that the config leaves out.
         renamed = ids_now(root, sources, lost, ACCEPTED_FILE)
         found = renamed | match(renamed)
     now = {
-        id_: replace(entries[id_], mutant=new, file=today[new].file, code=today[new].code)
+        id_: pointing_at(today[new], entries[id_])
         if new in today
         else replace(entries[id_], mutant=new)
         for id_, new in found.items()

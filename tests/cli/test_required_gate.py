@@ -108,3 +108,59 @@ def test_an_edit_inside_a_submodule_counts(shop, git):
     git("switch", "--create", "topic")
     git("commit", "--all", "--message", "Take the cap")
     assert gate(shop).status == 1
+
+
+CLAMP = "    if x < low:\n        x = low\n"
+GUARD = "    if age < limit:\n        return 0\n"
+ALIKE = "def f(x, low, age, limit):\n{}    return x\n"
+TEST_ALIKE = """
+from shop import f
+def test_f():
+    assert [f(1, 2, 5, 3), f(3, 2, 5, 3)] == [2, 3]
+    assert f(3, 2, 1, 3) == (0 if 0 in f.__code__.co_consts else 3)
+"""
+
+
+def test_an_old_survivor_does_not_excuse_a_new_one_that_reads_alike(shop, git):
+    shop.write({"shop.py": ALIKE.format(CLAMP), "test_shop.py": TEST_ALIKE})
+    git("commit", "--all", "--message", "Clamp")
+    make_baseline(shop)
+    shop.write({"shop.py": ALIKE.format(GUARD + CLAMP)})
+    ran = gate(shop, "--mutant", "*:compare-*")
+    assert ran.status == 1, ran
+    assert "at shop.py:2" in ran.err
+
+
+def test_an_accepted_mutant_does_not_pass_to_one_that_reads_alike(shop):
+    def tie():
+        ran = shop.run("--mutant", "*:compare-*")
+        return next(m for m in ran.matrix["mutants"] if m["status"] != "killed")
+
+    shop.write({"shop.py": ALIKE.format(CLAMP + GUARD), "test_shop.py": TEST_ALIKE})
+    shop.mutator("accept", tie()["id"], "--reason", "A tie.")
+    shop.write({"shop.py": ALIKE.format(CLAMP + GUARD).replace("low", "floor")})
+    assert tie()["status"] == "accepted"
+    shop.write({"shop.py": ALIKE.format("    x = max(x, low)\n" + GUARD)})
+    other = tie()
+    assert other["status"] == "survived"
+    shop.mutator("accept", other["id"], "--reason", "Any age will do.")
+    assert tie()["status"] == "accepted"
+
+
+def test_what_a_file_of_tests_does_at_import_can_lose_the_kills_of_another(shop, git):
+    tests = TESTS.replace("assert shop.total", "assert hasattr(pytest, 'fast') or shop.total")
+    other = "import pytest\ndef test_other(): pass\n"
+    shop.write({"test_shop.py": tests, "test_other.py": other})
+    git("add", ".")
+    git("commit", "--message", "Add a switch")
+    make_baseline(shop)
+    shop.write({"test_other.py": f"{other}pytest.fast = True\n"})
+    assert gate(shop).status == 1
+
+
+def test_a_type_hint_on_a_variable_raises_no_alarm(shop, git):
+    shop.write({"shop.py": SHOP.replace("price * count", "min(price, 99) * count")})
+    git("commit", "--all", "--message", "Cap")
+    make_baseline(shop)
+    shop.write({"shop.py": (shop.root / "shop.py").read_text().replace("cost =", "cost: int =")})
+    assert gate(shop).status == 0

@@ -170,3 +170,26 @@ def test_the_four_idle_properties_of_snake_are_told_apart(project, plain_pytest)
         assert answer["breaks"]
         for each in answer["breaks"]:
             assert "AssertionError" in plain_pytest(rules, each["diff"], "-k", name).stdout
+
+
+def test_a_check_without_an_assert_is_not_called_no_check(project):
+    tests = """
+        import sys, warnings, pytest, lib
+        from unittest import mock
+        @mock.patch("lib.same", side_effect=AssertionError)
+        def test_mock(same): lib.other()
+        @pytest.mark.filterwarnings("error")
+        def test_mark(): lib.other()
+        def test_filter():
+            with warnings.catch_warnings():
+                warnings.simplefilter("error")
+                lib.other()
+        def test_exit():
+            if lib.other(): sys.exit("wrong")
+    """
+    library = "def same(x):\n    return x\ndef other():\n    return 0\n"
+    project.write({"lib.py": library, "test_lib.py": tests})
+    ran = project.run("--mutant", "same", "--challenge")
+    answers = [prop["challenge"]["answer"] for prop in ran.matrix["properties"]]
+    assert len(answers) == 4
+    assert "cannot_fail" not in answers

@@ -85,7 +85,10 @@ class Ids:
             star = getattr(node, "star", "")
             return type(node).__name__ + (star if isinstance(star, str) else "")
 
-        return " ".join(map(word, places)), {place: n for n, place in enumerate(places)}
+        words, numbered = list(map(word, places)), list[Place | None](places)
+        if isinstance(unit.node, cst.AnnAssign) and unit.node.value:  # read as if it had no hint
+            words[:1], numbered[1:1] = ["Assign", "AssignTarget"], [None]
+        return " ".join(words), {place: n for n, place in enumerate(numbered) if place is not None}
 
 
 def _unit_of(place: Place) -> Place:

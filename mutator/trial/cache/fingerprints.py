@@ -230,6 +230,12 @@ def _split(source: bytes, test_names: Collection[str]) -> FileOfTests:
     return FileOfTests(Code.of(shared), Code.of(common), tests)
 
 
+def effects_at_import(statements: Sequence[ast.stmt]) -> list[str]:
+    """The parts of a file of tests that may change what the tests of other files see."""
+    parts = (part for statement in statements for part in _run_at_import(statement))
+    return [ast.dump(part) for part in parts if _may_have_effects(part)]
+
+
 def _run_at_import(test: ast.stmt) -> Iterator[ast.AST]:
     """The parts of a test function or class that run when it is defined."""
     yield from getattr(test, "decorator_list", ())

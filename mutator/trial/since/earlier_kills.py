@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 
+from mutator.analysis.identity import mutants_of, reshuffled
 from mutator.analysis.index import Grid
 from mutator.analysis.regressions import earlier_selves
 from mutator.analysis.score import CAUGHT, SURVIVING
@@ -12,7 +13,7 @@ from mutator.matrix import Cell, Matrix
 from mutator.mutation import Mutation
 from mutator.rewrite.discovery import is_prose
 from mutator.trial.assemble import unjudged
-from mutator.trial.cache.fingerprints import Inputs
+from mutator.trial.cache.fingerprints import Inputs, effects_at_import
 from mutator.trial.properties import RecordedProperty
 from mutator.trial.started import StartedTrial
 
@@ -30,7 +31,9 @@ def unsettled(
 ) -> set[Mutation]:
     """The mutants that could fail the gate: all but old survivors, and kills that still hold."""
     grid, judge = Grid(baseline), _Catchers(baseline, changes, trial, inputs)
-    earlier, found = earlier_selves(unjudged(trial.plan, mutations), baseline), set()
+    today = unjudged(trial.plan, mutations)
+    earlier, found = earlier_selves(today, baseline), set()
+    twins = reshuffled(mutants_of(today), mutants_of(baseline))
     for mutation in mutations:
         index = earlier.get(mutation.id)
         status = "pending" if index is None else baseline.mutants[index].status
@@ -42,7 +45,7 @@ def unsettled(
             is_settled = status in SURVIVING or (
                 status == "broke_import" and judge.is_all_as_it_was
             )
-        if not is_settled:
+        if not is_settled or mutation.id in twins:
             found.add(mutation)
     return found
 
@@ -61,7 +64,9 @@ class _Catchers:
             if _same_code(prop.item.source, before[prop.item.id])
         }
         self._changed, self._has_other_literals = set[str](), False
-        test_files = {prop.item.file for prop in trial.unmutated.tests} - plan.sources.keys()
+        test_files = {prop.item.file for prop in trial.unmutated.tests}
+        test_files |= {prop.id.partition("::")[0] for prop in baseline.properties}
+        test_files -= {*plan.sources, *baseline.sources}
         old = {name: c.before for name, c in changes.files.items() if name.endswith(".py")}
         for name, code in (old | baseline.sources).items():
             now = inputs.python.get(
@@ -103,6 +108,8 @@ class _Catchers:
         self._has_other_literals |= name in self._trial.plan.sources and _literals(
             before
         ) != _literals(now)
+        if is_tests and effects_at_import(before) != effects_at_import(now):
+            self._changed.add(ANYTHING)  # the tests of other files can feel those
         # `changed_tests` has seen to the rest of a file of tests. A new module has to be imported,
         # which is a change elsewhere.
         self._changed |= changed - {ANYTHING} if is_tests or not (before and now) else changed

@@ -26,6 +26,10 @@ _CHECKING_NAME = re.compile("_*(assert|fail)")
 _RUN_ANYTHING = {"__import__", "eval", "exec", "getattr", "globals", "vars"} | {
     *("doctest", "importlib", "runpy", "subprocess", "unittest"),
 }
+# With these a test can fail on purpose, though it has no `assert` or `raise`.
+_SETS_A_TRAP = {"side_effect", "set_exception", "throw", "filterwarnings", "simplefilter"} | {
+    *("_exit", "abort", "exit", "quit"),
+}
 _HARMLESS_IN_ENGINES = {"assume", "classify", "collect", "event", "label", "note", "target"} | {
     *("approx", "importorskip", "skip"),
 }
@@ -37,6 +41,7 @@ _HARMLESS_DECORATOR = re.compile(
 _XUNIT = re.compile("(set_?up|tear_?down)_?(module|function)", re.IGNORECASE)
 _SWALLOWING = {"AssertionError", "Exception", "BaseException"}
 _MOCKS = re.compile(r"(\w+\.)*(\w*Mock|patch(\.\w+)?|create_autospec)")
+_NAME_FIELDS = ("id", "attr", "arg")
 _MOST_VALUES = 5000
 
 Place = tuple[str, int]
@@ -90,6 +95,8 @@ class Checks:
             self._read_function(body, checks_by_return=is_for_all(test))
         else:
             self._is_all_read = False
+        marks = item.iter_markers("filterwarnings")
+        self._is_all_read &= not any("error" in str(mark.args) for mark in marks)
         if item.cls:
             self._read_value(item.cls)
         self._read_value([v for n, v in vars(item.module).items() if _XUNIT.fullmatch(n)])
@@ -168,6 +175,7 @@ class Checks:
         names = {name: v for name, v in (vars(builtins) | namespace).items() if name not in local}
         self._is_all_read &= bool(nodes_of(code))
         for function in nodes_of(code):
+            self._is_all_read &= not _sets_a_trap(function)
             pending: list[tuple[ast.AST, int]] = [(function, 0)]
             while pending:
                 node, swallowed_at = pending.pop()
@@ -247,6 +255,11 @@ def _children(node: ast.AST, swallowed_at: int) -> list[tuple[ast.AST, int]]:
         line = node.lineno * (suppresses and any(map(_catches_assertions, first.args)))
     body = node.body if line and isinstance(node, ast.Try | ast.With) else []
     return [(child, line if child in body else swallowed_at) for child in children]
+
+
+def _sets_a_trap(function: ast.AST) -> bool:
+    words = (getattr(node, field, None) for node in ast.walk(function) for field in _NAME_FIELDS)
+    return not _SETS_A_TRAP.isdisjoint(words)
 
 
 def _catches_assertions(types: ast.expr | None) -> bool:
