@@ -164,3 +164,10 @@ def test_a_type_hint_on_a_variable_raises_no_alarm(shop, git):
     make_baseline(shop)
     shop.write({"shop.py": (shop.root / "shop.py").read_text().replace("cost =", "cost: int =")})
     assert gate(shop).status == 0
+
+
+def test_other_requirements_put_every_kill_in_doubt(shop):
+    before = make_baseline(shop)
+    shop.write({"requirements.txt": "pytest\n"})
+    killed = [m["id"] for m in before.matrix["mutants"] if m["status"] == "killed"]
+    assert [mutant["id"] for mutant in gate(shop).matrix["mutants"]] == killed

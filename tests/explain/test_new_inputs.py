@@ -229,3 +229,20 @@ def test_a_propertys_setter_is_tried(project):
     project.write({"tanks.py": code, "test_tanks.py": tests})
     project.name_mutants("tanks.py", higher=("70", "71")).run_named()
     assert "    tank.level = 71\n    assert tank.level == 70\n" in project.mutator("suggest").out
+
+
+def test_no_suggestion_rests_on_the_clock_or_on_a_counter(project):
+    library = """
+        import itertools
+        from time import time
+        _numbers = itertools.count(1)
+        def ticket(): return next(_numbers) + 100
+        def day(): return int(time() / 86400) + 1
+        def double(n: int): return n * 2
+    """
+    tests = "import desk\ndef test_it(): desk.ticket(), desk.day(), desk.double(1)\n"
+    project.write({"desk.py": library, "test_desk.py": tests})
+    project.run("--mutant", "*:number-*")
+    suggested = project.mutator("suggest")
+    assert "double(" in suggested.out
+    assert not re.search(r"(ticket|day)\(\) ==", suggested.out)

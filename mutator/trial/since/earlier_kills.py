@@ -21,6 +21,8 @@ from .changed_tests import changed_tests
 from .changes import Changes, statements_of
 from .names import ANYTHING, Names, changed_definitions
 
+_PINS_PACKAGES = re.compile(r"(requirements|constraints).*\.txt$")
+
 
 def unsettled(
     mutations: Sequence[Mutation],
@@ -84,6 +86,7 @@ class _Catchers:
         files = inputs.files
         data = (name for name in changes.files if name in files and name not in changes.named)
         deleted = (name for name, change in changes.files.items() if change.now is None)
+        is_other_run |= any(map(_PINS_PACKAGES.search, changes.files))
         if is_other_run or any(_may_be_read(name, source_text) for name in (*data, *deleted)):
             self._changed.add(ANYTHING)
         self.is_all_as_it_was = (

@@ -7,7 +7,8 @@ import os
 import sys
 import tempfile
 import time
-from contextlib import redirect_stdout, suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout, suppress
 from pathlib import Path
 from types import FrameType, SimpleNamespace
 from typing import Any
@@ -22,6 +23,7 @@ from mutator.wire.scripts import (
     Public,
 )
 from mutator.worker.context import Project
+from mutator.worker.loading.import_hook import module_file
 
 from .confine import Confinement
 from .evaluate import Evaluator
@@ -31,6 +33,8 @@ from .public import Api
 _SECONDS_FOR_SCRIPTS = 1.5
 # A second run shows that the time varies, but not that the date does.
 _READ_THE_DATE = {"now", "today", "utcnow", "localtime", "gmtime", "ctime", "getlogin"}
+_SECONDS_AHEAD = 400 * 86_400 + 5 * 3600 + 7 * 60 + 11
+_ROUNDS = 3
 
 
 def run_without_test(job: JobWithoutTest, project: Project) -> Reply:
@@ -69,7 +73,10 @@ def _evaluate(job: Evaluate, project: Project, confinement: Confinement) -> Eval
 
 
 def _try_tests(source: str, project: Project, confinement: Confinement) -> Result:
-    """They count as skipped if they read the date, or reach outside their folders."""
+    """They count as skipped if they read the date, reach outside their folders, or pass only once.
+
+    The last kind rest on state, such as a counter, that the project's other tests change too.
+    """
     namespace: dict[str, Any] = {}
     reads_date = False
 
@@ -78,22 +85,50 @@ def _try_tests(source: str, project: Project, confinement: Confinement) -> Resul
         if event == "c_call" and called.__name__ in _READ_THE_DATE:
             reads_date |= project.owns(frame.f_code.co_filename)
 
-    failure = ""
+    failure, rounds_passed = "", 0
     sys.setprofile(on_event)
     try:
         with confinement.confined():
             exec(source, namespace)
-        for name, test in namespace.items():
-            if name.startswith("test_") and not confinement.was_stopped:
-                project.clock.allow(project.clock.budget)
-                _call_test(test, confinement)
+        with _on_another_day(project):
+            for _ in range(_ROUNDS):
+                for name, test in namespace.items():
+                    if name.startswith("test_") and not confinement.was_stopped:
+                        project.clock.allow(project.clock.budget)
+                        _call_test(test, confinement)
+                rounds_passed += 1
     except BaseException as error:
         failure = repr(error)
     finally:
         sys.setprofile(None)
-    if reads_date or confinement.was_stopped or project.clock.expired:
+    if (
+        reads_date
+        or confinement.was_stopped
+        or project.clock.expired
+        or (failure and rounds_passed)
+    ):
         return Result("skipped")
     return Result("killed", failure) if failure else Result("passed")
+
+
+@contextmanager
+def _on_another_day(project: Project) -> Iterator[None]:
+    """So that a value which was worked out from `time.time()` no longer holds."""
+    real, real_ns = time.time, time.time_ns
+    ahead = {
+        id(real): lambda: real() + _SECONDS_AHEAD,
+        id(real_ns): lambda: real_ns() + _SECONDS_AHEAD * 10**9,
+    }
+    own = (m for m in sys.modules.copy().values() if project.owns(module_file(m) or "<none>"))
+    spaces = map(vars, (time, *own))
+    bound = [(space, n, v) for space in spaces for n, v in space.items() if id(v) in ahead]
+    for space, name, value in bound:
+        space[name] = ahead[id(value)]
+    try:
+        yield
+    finally:
+        for space, name, value in bound:
+            space[name] = value
 
 
 def _call_test(test: Any, confinement: Confinement) -> None:
