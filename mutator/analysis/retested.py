@@ -1,6 +1,6 @@
 """Puts the new results of some mutants into the matrix of an earlier run."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from msgspec.structs import replace
 
@@ -31,12 +31,21 @@ def with_retested(before: Matrix, now: Matrix, judged: Matrix) -> Matrix:
     }
     new, old = ({mutant.id: mutant for mutant in each.mutants} for each in (judged, before))
 
+    def renumbered(indices: Iterable[int]) -> dict[int, int]:
+        """By each new index, in order, the old one."""
+        return dict(sorted((n, then) for then in indices if (n := moved[then]) is not None))
+
     def updated(mutant: Mutant) -> Mutant:
         kept = old[mutant.id]
-        run_by = (n for n in map(moved.__getitem__, kept.run_by) if n is not None)
-        kept = replace(kept, run_by=tuple(sorted(run_by)))
-        passed = tuple(sorted(n for n in map(moved.__getitem__, kept.passed) if n is not None))
-        return replace(kept, passed=passed, **{field: getattr(mutant, field) for field in _PLACE})
+        return replace(
+            kept,
+            passed=tuple(renumbered(kept.passed)),
+            run_by=tuple(renumbered(kept.run_by)),
+            passed_odds={
+                n: kept.passed_odds[then] for n, then in renumbered(kept.passed_odds).items()
+            },
+            **{field: getattr(mutant, field) for field in _PLACE},
+        )
 
     mutants = tuple(new.get(mutant.id) or updated(mutant) for mutant in now.mutants)
     rank = {mutant.id: number for number, mutant in enumerate(mutants)}

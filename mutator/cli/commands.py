@@ -129,7 +129,9 @@ def commands() -> None:
 )
 @click.option("--explain", is_flag=True, help="Say why each survivor lived.")
 @click.option("--challenge", is_flag=True, help="Look for a bug that fails each idle property.")
-@click.option("--odds", is_flag=True, help="Measure how sure each kill is, on fresh examples.")
+@click.option(
+    "--odds", is_flag=True, help="Measure how sure each kill or pass is, on fresh examples."
+)
 @_effort
 @click.option("--no-cache", is_flag=True, help="Run every cell again.")
 @click.option("--since", metavar="GIT_REF", help="Only mutants that changes since then affect.")

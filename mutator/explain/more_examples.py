@@ -12,6 +12,7 @@ class MoreExamples:
     def __init__(self, trial: StartedTrial, effort: int) -> None:
         self._trial, self._effort = trial, effort
         self.enough_catches = 2 * effort  # to know a share within about a quarter, by default
+        self.tries_of_a_pass = 10 * effort  # of a generated mutant, which has many passes
         self._more: dict[RecordedProperty, RecordedProperty] = {}
 
     def of(self, properties: list[RecordedProperty]) -> list[RecordedProperty]:

@@ -1,17 +1,21 @@
-"""Measures how sure each kill is: the share of fresh examples that catch the mutant."""
+"""Measures how sure each kill or pass is: the share of fresh examples that catch the mutant."""
 
 from collections.abc import Callable, Mapping
 from functools import partial
 
 from msgspec.structs import replace
 
-from mutator.matrix import Matrix, Odds
+from mutator.groups import grouped
+from mutator.matrix import Matrix, Mutant, Odds
 from mutator.mutation import Mutation
 from mutator.trial import StartedTrial
 from mutator.trial.attempt import Attempt
 from mutator.trial.programs import Programs
+from mutator.trial.properties import RecordedProperty
 
 from .more_examples import MoreExamples
+
+_KILLS = ("killed", "crashed")
 
 Measured = dict[tuple[str, str], Odds]  # by mutant and property
 
@@ -23,27 +27,35 @@ def odds_jobs(
     more_examples: MoreExamples,
     measured: Measured,
 ) -> list[Callable[[Programs], None]]:
-    """Jobs that add the odds of each cell in which a generated property killed or crashed."""
-    kinds = {prop.id: prop.kind for prop in matrix.properties}
-    killers: dict[str, set[str]] = {}
-    for cell in matrix.cells:
-        if cell.outcome in ("killed", "crashed") and kinds[cell.property] != "example":
-            killers.setdefault(cell.mutant, set()).add(cell.property)
-    if not killers:
-        return []
-    wanted = set().union(*killers.values())
+    """Jobs that add the odds of each kill, crash and pass of a generated property."""
+    kills = grouped((c.mutant, c.property) for c in matrix.cells if c.outcome in _KILLS)
+    passes = {m.id: [matrix.properties[n].id for n in m.passed] for m in matrix.mutants}
+    wanted = set[str]().union(*kills.values(), *passes.values())
     more = more_examples.of([prop for prop in trial.unmutated.usable if prop.item.id in wanted])
 
-    def measure(mutant: str, programs: Programs) -> None:
-        properties = [prop for prop in more if prop.item.id in killers[mutant]]
-        enough = None if mutations[mutant].named else more_examples.enough_catches
+    def measure(
+        mutant: str, properties: list[RecordedProperty], limits: dict[str, int], programs: Programs
+    ) -> None:
         attempt = Attempt(programs, trial.evidence, mutations[mutant])
-        for prop, odds in attempt.measure(properties, shrink=False, enough=enough).odds.items():
+        for prop, odds in attempt.measure(properties, shrink=False, **limits).odds.items():
             measured[mutant, prop.item.id] = Odds(*odds)
 
-    return [partial(measure, mutant) for mutant in killers]
+    jobs: list[Callable[[Programs], None]] = []
+    enough = {"enough": more_examples.enough_catches}
+    for cells, limits in ((kills, enough), (passes, {"tries": more_examples.tries_of_a_pass})):
+        for mutant, ids in cells.items():
+            if properties := [prop for prop in more if prop.item.id in ids]:
+                own_limits = {} if mutations[mutant].named else limits
+                jobs.append(partial(measure, mutant, properties, own_limits))
+    return jobs
 
 
 def with_odds(matrix: Matrix, measured: Measured) -> Matrix:
+    def with_passed_odds(mutant: Mutant) -> Mutant:
+        found = {n: measured.get((mutant.id, matrix.properties[n].id)) for n in mutant.passed}
+        return replace(mutant, passed_odds={n: odds for n, odds in found.items() if odds})
+
+    if not measured:
+        return matrix
     cells = (replace(c, odds=measured.get((c.mutant, c.property), c.odds)) for c in matrix.cells)
-    return replace(matrix, cells=tuple(cells))
+    return replace(matrix, cells=tuple(cells), mutants=tuple(map(with_passed_odds, matrix.mutants)))

@@ -99,11 +99,16 @@ class Attempt:
         return tried
 
     def measure(
-        self, properties: Sequence[RecordedProperty], *, shrink: bool, enough: int | None = None
+        self,
+        properties: Sequence[RecordedProperty],
+        *,
+        shrink: bool,
+        enough: int | None = None,
+        tries: int = 0,
     ) -> Tried:
-        """Count the examples of these properties that catch the mutant, until `enough` have."""
+        """Count the examples that catch the mutant, until `enough` have, or among `tries`."""
         self._job, self._settles_status = (
-            self._job._replace(odds=enough or sys.maxsize, shrink=shrink),
+            self._job._replace(odds=enough or sys.maxsize, shrink=shrink, tries=tries),
             False,
         )
         return self._try(properties, plain=False)

@@ -197,6 +197,7 @@ class Replay(NamedTuple):
     site: int | None  # only those that hit these probes; None is all, built anew
     shrink: bool = True
     odds: int = 0  # run them in random order until this many have caught it, and count them
+    tries: int = 0  # with `odds`, if not 0: stop after about this many
     most: int = 0  # if not 0, only about this many, spread over all sizes
 
 

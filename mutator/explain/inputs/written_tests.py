@@ -229,7 +229,8 @@ def _outcome(example: Example) -> str:
     if original.error or original.warning not in ("", example.mutant.warning):
         return f"raises {original.error}" if original.error else "warns"
     if path == PRINTED or "tmp_path" in path:
-        return "prints" if path == PRINTED else "leaves files"
+        nothing = " nothing" * (original.facets[path] == "''")
+        return f"prints{nothing}" if path == PRINTED else "leaves files"
     if path.startswith("isinstance("):
         return f"is {path.rpartition(' ')[2]}"
     attributes = re.findall(r"\.([a-z]\w*)", path)

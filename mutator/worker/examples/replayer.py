@@ -126,6 +126,8 @@ class Replayer(Catcher):
             Random(0).shuffle(order)
         tried = 0
         for index in order:
+            if 0 < job.tries <= tried:
+                break
             tried += recorded.weights[index]
             if is_chosen[index] == "0":
                 continue
