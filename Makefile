@@ -7,7 +7,7 @@ run: .venv/installed
 	@$(BIN)/mutator run --only named
 
 test: .venv/installed
-	$(BIN)/pytest -q -n auto --dist loadfile -m "not ci"
+	$(BIN)/pytest -q -n auto --dist loadfile -m "not ci and not slow"
 
 lint: .venv/installed-ci
 	$(BIN)/ruff check .

@@ -4,6 +4,8 @@ import csv
 
 import pytest
 
+pytestmark = pytest.mark.slow
+
 CODE = "def add(a, b):\n    return a + b\n\ndef larger(a, b):\n    return max(a, b)\n"
 START = "import calc\nfrom mutator.check import for_all, gen\n"
 ADDS = f"{START}@for_all(a=gen.below(9))\ndef test_add(a):\n    assert calc.add(0, a) == a\n"

@@ -2,6 +2,8 @@
 
 import pytest
 
+pytestmark = pytest.mark.slow
+
 SHOP = """
 def total(price, count):
     cost = price * count

@@ -2,6 +2,8 @@
 
 import pytest
 
+pytestmark = pytest.mark.slow
+
 from mutator.analysis.score import Score, interval
 
 LIBRARY = "".join(f"def f{n}(x):\n    return x + {n + 2}\n" for n in range(12))

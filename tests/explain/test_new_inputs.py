@@ -9,6 +9,8 @@ import textwrap
 
 import pytest
 
+pytestmark = pytest.mark.slow
+
 LIBRARY = """
     import datetime, enum, os, socket, warnings
 

@@ -6,6 +6,8 @@ import textwrap
 
 import pytest
 
+pytestmark = pytest.mark.slow
+
 SHOP = """
 RATE = 2
 half = lambda n: 10 // n

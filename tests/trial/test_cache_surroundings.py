@@ -4,6 +4,8 @@ import shutil
 
 import pytest
 
+pytestmark = pytest.mark.slow
+
 LIMIT = "def fits(n):\n    return n < 10\n"
 START = "import glob, os, pathlib, subprocess, sys\nimport limit\ndef test_fits():\n"
 

@@ -2,6 +2,8 @@
 
 import pytest
 
+pytestmark = pytest.mark.slow
+
 SOURCE = """
 def clamp(x):
     return min(x, 10_000)

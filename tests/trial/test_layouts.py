@@ -9,6 +9,8 @@ import venv
 
 import pytest
 
+pytestmark = pytest.mark.slow
+
 CODE = "def double(x):\n    return x * 2\n"
 
 

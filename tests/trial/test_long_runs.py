@@ -6,6 +6,8 @@ import subprocess
 
 import pytest
 
+pytestmark = pytest.mark.slow
+
 LIBRARY = "".join(f"def f{n}(x):\n    return x + {n + 2}\n" for n in range(3))
 TESTS = """
 import pytest, lib

@@ -7,6 +7,8 @@ import subprocess
 
 import pytest
 
+pytestmark = pytest.mark.slow
+
 SOURCE = """
 import os, subprocess, sys, time
 
