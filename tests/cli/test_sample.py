@@ -2,9 +2,9 @@
 
 import pytest
 
-pytestmark = pytest.mark.slow
-
 from mutator.analysis.score import Score, interval
+
+pytestmark = pytest.mark.slow
 
 LIBRARY = "".join(f"def f{n}(x):\n    return x + {n + 2}\n" for n in range(12))
 TESTS = """
