@@ -119,3 +119,22 @@ def test_a_flood_of_output_stays_out_of_the_report(ran):
 def test_no_process_is_left(ran, module_project, processes_in, wait_until):
     assert ran.matrix["complete"]
     assert wait_until(lambda: not processes_in(module_project))
+
+
+def test_an_interrupt_that_comes_just_after_a_test_costs_only_that_mutant(project):
+    code = """
+        import sys
+
+        def interrupt_the_harness(frame, event, value):
+            if frame.f_code.co_name == "_note_state":
+                raise KeyboardInterrupt
+
+        def one():
+            return 1
+    """
+    project.write({"lib.py": code, "test_lib.py": "import lib\ndef test_one(): assert lib.one()"})
+    late = ("return 1", "sys.setprofile(interrupt_the_harness)")
+    ran = project.name_mutants("lib.py", late=late, zero=("return 1", "return 0")).run_named()
+    assert ran.status == 0, ran
+    assert ran.outcomes("late") == {"test_one": "crashed"}
+    assert ran.outcomes("zero") == {"test_one": "killed"}

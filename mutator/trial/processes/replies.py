@@ -1,9 +1,10 @@
 """Reads a process's replies to a run, and makes one up for the test in which it dies."""
 
 from collections.abc import Iterator, Sequence
+from typing import Literal
 
 from mutator.trial.properties import RecordedProperty
-from mutator.wire.messages import Counterexample, Patience, Reply, Result, Run
+from mutator.wire.messages import Counterexample, Patience, Refused, Reply, Result, Run
 from mutator.wire.shared_memory import EXAMPLE, NO_EXAMPLE, SEARCH, TASK
 
 from .launcher import Launcher
@@ -66,6 +67,10 @@ def _receive(process: Process, launcher: Launcher, limits: Limits) -> list[Reply
     before_shrinking = None
     try:
         while not isinstance(reply := process.receive(limits), list):
+            if isinstance(reply, Refused):  # an interrupt came between tests, and ended pytest
+                process.kill()
+                cause: Literal["time", "exit"] = "time" if reply.out_of_time else "exit"
+                raise Died(cause, f"pytest ended early, with exit status {reply.exit_status}.")
             before_shrinking = reply
         return reply
     except Died as death:
