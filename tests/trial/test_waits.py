@@ -73,7 +73,7 @@ def test_a_slow_test_gets_less_time_only_once_another_has_caught_the_mutant(proj
         def work(checked):
             end = time.process_time() + 0.0
             while time.process_time() < end and not checked:
-                pass
+                sum(range(10_000))  # the worker's clock counts no time in system calls
             return 1
     """
     tests = """
