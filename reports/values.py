@@ -33,6 +33,19 @@ def compact(value: str, *, bare: bool = False) -> str:
     """
     if len(value) > _LONGEST_PARSED:
         return value
+    value = _counted(value) if _may_repeat(value) else value
+    return without_enum_classes(value) if bare else value
+
+
+def _may_repeat(value: str) -> bool:
+    """Parsing is slow. Of four equal items, the middle two read the same between their commas."""
+    pieces = value.split(",")
+    return (
+        len(set(pieces)) < len(pieces) or "\\" in value or bool(_REPEATED_CHARACTER.search(value))
+    )
+
+
+def _counted(value: str) -> str:
     try:
         (statement,) = parse_quietly(value).body
         counter = _Repeats()
@@ -41,7 +54,7 @@ def compact(value: str, *, bare: bool = False) -> str:
             value = min(value, ast.unparse(shorter), key=len)
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         pass
-    return without_enum_classes(value) if bare else value
+    return value
 
 
 def compact_arguments(values: Arguments, *, bare: bool = False) -> str:

@@ -1,6 +1,7 @@
 """Says, for each property outside the smallest set, which members of that set cover it."""
 
 from functools import cache
+from heapq import heapify, heappop, heappush
 from typing import NamedTuple
 
 from mutator.analysis.bitsets import union
@@ -27,12 +28,19 @@ def outside_smallest_set(grid: Grid, suite: Suite) -> list[Covered]:
 
     @cache
     def cover(caught: int, killed: int) -> tuple[int, ...]:
-        found, members = [], chosen
+        found: list[int] = []
+        queue = [(_rank(grid, member, caught, killed), n) for n, member in enumerate(chosen)]
+        heapify(queue)
         while caught:
-            members = [member for member in members if grid.caught[member] & caught]
-            best = max(members, key=lambda member: _usefulness(grid, member, caught, killed))
-            found.append(best)
-            caught &= ~grid.caught[best]
+            queued, n = heappop(queue)
+            if not grid.caught[chosen[n]] & caught:
+                continue
+            # Ranks only get worse, so one that is unchanged since it was queued is the best.
+            if (rank := _rank(grid, chosen[n], caught, killed)) == queued:
+                found.append(chosen[n])
+                caught &= ~grid.caught[chosen[n]]
+            else:
+                heappush(queue, (rank, n))
         return tuple(found)
 
     def covered(prop: int) -> Covered:
@@ -49,10 +57,10 @@ def outside_smallest_set(grid: Grid, suite: Suite) -> list[Covered]:
     return sorted(map(covered, others), key=lambda each: -each.caught)
 
 
-def _usefulness(grid: Grid, member: int, caught: int, killed: int) -> tuple[bool, int, int]:
+def _rank(grid: Grid, member: int, caught: int, killed: int) -> tuple[bool, int, int]:
     """A member that kills anything comes first, then the one that covers most, by most kills."""
     return (
-        bool(grid.killed[member]),
-        (grid.caught[member] & caught).bit_count(),
-        (grid.killed[member] & killed).bit_count(),
+        not grid.killed[member],
+        -(grid.caught[member] & caught).bit_count(),
+        -(grid.killed[member] & killed).bit_count(),
     )
