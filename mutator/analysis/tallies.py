@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from mutator.analysis.score import CAUGHT, SURVIVING, Score
+from mutator.groups import grouped
 from mutator.matrix import Mutant
 
 
@@ -36,10 +37,8 @@ def functions_by_survivors(mutants: Iterable[Mutant]) -> list[Tally]:
 
 
 def _tallies(mutants: Iterable[Mutant], key: Callable[[Mutant], tuple[str, str]]) -> list[Tally]:
-    groups: dict[tuple[str, str], list[Mutant]] = {}
-    for mutant in sorted(mutants, key=lambda mutant: (mutant.file, mutant.line, mutant.column)):
-        if mutant.status in CAUGHT + SURVIVING:
-            groups.setdefault(key(mutant), []).append(mutant)
+    ordered = sorted(mutants, key=lambda mutant: (mutant.file, mutant.line, mutant.column))
+    groups = grouped((key(m), m) for m in ordered if m.status in CAUGHT + SURVIVING)
     tallies = []
     for (file, function), group in groups.items():
         alive = tuple(mutant for mutant in group if mutant.status in SURVIVING)

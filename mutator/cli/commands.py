@@ -85,6 +85,14 @@ _choosing = _options(
     click.option("--only", type=click.Choice(["named", "generated"]), help="One kind of mutant."),
     _many("--mutant", "mutant_globs", "GLOB", "Only mutants whose id, function or file matches."),
 )
+_examples = _options(
+    click.option(
+        "--seed", type=int, default=0, metavar="N", show_default=True, help="Of the examples."
+    ),
+    click.option(
+        "--runs", type=click.IntRange(1), metavar="N", help="Examples for every property."
+    ),
+)
 _verbose = click.option("-v", "--verbose", is_flag=True, help="Print the whole text report.")
 _publishing = _options(
     _out,
@@ -117,10 +125,7 @@ def commands() -> None:
 @commands.command()
 @_choosing
 @_many("--property", "property_globs", "GLOB", "Only properties whose id or name matches.")
-@click.option(
-    "--seed", type=int, default=0, metavar="N", show_default=True, help="Of the examples."
-)
-@click.option("--runs", type=click.IntRange(1), metavar="N", help="Examples for every property.")
+@_examples
 @_jobs
 @_publishing
 @click.option("--reference", is_flag=True, help="Take no shortcut. Slow.")
@@ -286,8 +291,7 @@ def exec_(mutant: str, command: tuple[str, ...], out: Path) -> int:
 @click.option(
     "-o", "--out", type=_PATH, required=True, metavar="OUT", help="For the table and the feedback."
 )
-@click.option("--seed", type=int, default=0, metavar="N", help="Of the examples.")
-@click.option("--runs", type=click.IntRange(1), metavar="N", help="Examples for every property.")
+@_examples
 @_jobs
 @click.option(
     "--time-limit",

@@ -43,7 +43,8 @@ def odds_jobs(
     jobs: list[Callable[[Programs], None]] = []
     enough = {"enough": more_examples.enough_catches}
     for cells, limits in ((kills, enough), (passes, {"tries": more_examples.tries_of_a_pass})):
-        for mutant, ids in cells.items():
+        for mutant, listed in cells.items():
+            ids = set(listed)
             if properties := [prop for prop in more if prop.item.id in ids]:
                 own_limits = {} if mutations[mutant].named else limits
                 jobs.append(partial(measure, mutant, properties, own_limits))

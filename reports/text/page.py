@@ -106,11 +106,16 @@ class Page:
         )
         short += names[100:]
         shown = min(len(names), 100)
-        while shown > 1 and len(_wrap(f"{title} {some(short, shown)}", self.width, 4)) > most:
+
+        def text() -> str:
+            return f"{title} {some(short, shown)}"
+
+        # Wrapping is slow, so it is not tried on a text that is wider than all the lines together.
+        while shown > 1 and cell_len(text()) > (self.width + 1) * most:
             shown -= 1
-        for line in _wrap(f"{title} {some(short, shown)}", max(self.width, NARROWEST), 4)[
-            : most + 1
-        ]:
+        while shown > 1 and len(_wrap(text(), self.width, 4)) > most:
+            shown -= 1
+        for line in _wrap(text(), max(self.width, NARROWEST), 4)[: most + 1]:
             self.line(line)
 
     def commands(self, title: str, commands: Sequence[tuple[str, str]]) -> None:

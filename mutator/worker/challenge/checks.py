@@ -27,7 +27,13 @@ _RUN_ANYTHING = {"__import__", "eval", "exec", "getattr", "globals", "vars"} | {
     *("doctest", "importlib", "runpy", "subprocess", "unittest"),
 }
 # With these a test can fail on purpose, though it has no `assert` or `raise`.
-_SETS_A_TRAP = {"side_effect", "set_exception", "throw", "filterwarnings", "simplefilter"} | {
+_FAIL_WITHOUT_ASSERT = {
+    "side_effect",
+    "set_exception",
+    "throw",
+    "filterwarnings",
+    "simplefilter",
+} | {
     *("_exit", "abort", "exit", "quit"),
 }
 _HARMLESS_IN_ENGINES = {"assume", "classify", "collect", "event", "label", "note", "target"} | {
@@ -175,7 +181,7 @@ class Checks:
         names = {name: v for name, v in (vars(builtins) | namespace).items() if name not in local}
         self._is_all_read &= bool(nodes_of(code))
         for function in nodes_of(code):
-            self._is_all_read &= not _sets_a_trap(function)
+            self._is_all_read &= not _may_fail_without_assert(function)
             pending: list[tuple[ast.AST, int]] = [(function, 0)]
             while pending:
                 node, swallowed_at = pending.pop()
@@ -257,9 +263,9 @@ def _children(node: ast.AST, swallowed_at: int) -> list[tuple[ast.AST, int]]:
     return [(child, line if child in body else swallowed_at) for child in children]
 
 
-def _sets_a_trap(function: ast.AST) -> bool:
+def _may_fail_without_assert(function: ast.AST) -> bool:
     words = (getattr(node, field, None) for node in ast.walk(function) for field in _NAME_FIELDS)
-    return not _SETS_A_TRAP.isdisjoint(words)
+    return not _FAIL_WITHOUT_ASSERT.isdisjoint(words)
 
 
 def _catches_assertions(types: ast.expr | None) -> bool:
