@@ -18,7 +18,9 @@ from mutator.wire.shared_memory import OUT_OF_TIME, STEP, SharedMemory
 from .strays import end_all
 from .waits import seconds_asleep
 
-_POLL_SECONDS, _STALLED_POLL_SECONDS = 0.04, 0.15
+_POLL_SECONDS = 0.008
+_BUSY_LOOK_SECONDS, _STALLED_LOOK_SECONDS = 0.05, 0.15
+_LOOKS_AS_A_STEP_DOUBLES = 3
 _IDLE_SECONDS = 0.15
 _FAMILY_AFTER_SECONDS = 0.5  # listing a process's children reads the whole process table
 
@@ -148,11 +150,15 @@ class Process:
         process = psutil.Process(self.pid)
         step, cpu_before, blocked, allowed = -1, 0.0, 0.0, limits
         step_began = polled = time.monotonic()
-        interval = _POLL_SECONDS
+        interval, seen = _POLL_SECONDS, self._numbers[STEP]
         while not self.connection.poll(interval):
             if stoppable and self._stop.is_set():
                 raise Stopped
             now = time.monotonic()
+            is_moving, seen = seen != self._numbers[STEP], self._numbers[STEP]
+            if is_moving and now - polled < _BUSY_LOOK_SECONDS:
+                interval = _POLL_SECONDS
+                continue
             stalled = now - step_began > _FAMILY_AFTER_SECONDS
             cpu, memory, running = _usage(_family(process) if stalled else [process])
             if process.status() == psutil.STATUS_ZOMBIE:  # a child of it holds the connection
@@ -165,7 +171,8 @@ class Process:
             elif not running:
                 # Capped, since a suspended coordinator has seen nothing in the meantime.
                 blocked += min(now - polled, 2 * interval)
-            polled, interval = now, _STALLED_POLL_SECONDS if stalled else _POLL_SECONDS
+            interval = (now - step_began) / _LOOKS_AS_A_STEP_DOUBLES
+            polled, interval = now, min(max(interval, _POLL_SECONDS), _STALLED_LOOK_SECONDS)
             (self._waiting.add if blocked > _IDLE_SECONDS else self._waiting.discard)(self.pid)
             self.peak_memory = max(self.peak_memory, memory)
             if memory > limits.memory:

@@ -85,6 +85,9 @@ class PropertyAdapter(Protocol):
 
     def case(self, draws: Draws, *, shown: bool = False, parts: object = None) -> Case: ...
 
+    def recipe(self) -> int | None:
+        """Equal wherever the same draws give the same arguments. None if there is no telling."""
+
     def check(self, arguments: Arguments) -> None:
         """Run the body on arguments that were built earlier."""
 

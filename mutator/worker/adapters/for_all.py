@@ -173,6 +173,9 @@ class ForAll:
             return WrittenCase(self._property, draws[1])
         return ForAllCase(self._property, _NotingReplay(_example(draws)))
 
+    def recipe(self) -> int | None:
+        return None
+
     def check(self, arguments: Arguments) -> None:
         try:
             self._property.call(arguments)

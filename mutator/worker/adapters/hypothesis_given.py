@@ -28,7 +28,7 @@ from mutator.wire.text import storable
 from mutator.worker.examples.as_python import LONGEST
 
 from .base import SHRINK_LIMIT, Arguments, Case, Discard, Driver, GaveUp, Shrunk
-from .hypothesis_reuse import Noting, Parts, Reusing, shape_of
+from .hypothesis_reuse import Noting, Parts, Reusing, recipe_of_all, shape_of
 
 # Hypothesis calls these through the module, and none is part of its typed interface.
 _core: Any = core
@@ -203,6 +203,9 @@ class Given:
             return GivenCase(self, ConjectureData.for_choices([]), draws[1], shown)
         data = Reusing(parts) if parts else Noting(Parts(_choices(draws), {}))
         return GivenCase(self, data, None, shown)
+
+    def recipe(self) -> int | None:
+        return recipe_of_all(self.state.stuff.given_kwargs)
 
     def check(self, arguments: Arguments) -> None:
         self._no_draws.target_observations.clear()

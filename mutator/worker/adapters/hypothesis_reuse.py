@@ -4,8 +4,11 @@ In `lists(integers()).map(build_tree)`, only `build_tree` may be mutated. The li
 to draw, so it is kept with the example and handed back as long as its strategy is the same.
 """
 
+import dis
 import pickle
+from contextlib import suppress
 from random import Random
+from types import CodeType, FunctionType
 from typing import Any, NamedTuple
 from zlib import crc32
 
@@ -14,22 +17,33 @@ from hypothesis.internal.intervalsets import IntervalSet
 from hypothesis.strategies import SearchStrategy
 from hypothesis.strategies._internal.lazy import unwrap_strategies
 
-# The strategies that run none of the user's code, with the fields that decide what they draw.
+# The strategies whose fields are all that decides what they draw, with those fields.
 _FIELDS = {
     "BooleansStrategy": (),
     "BytesStrategy": ("min_size", "max_size"),
+    "FilteredStrategy": ("filtered_strategy", "flat_conditions"),
     "FloatStrategy": ("min_value", "max_value", "allow_nan", "smallest_nonzero_magnitude"),
     "IntegersStrategy": ("start", "end"),
     "JustStrategy": ("elements", "_transformations"),
     "ListStrategy": ("element_strategy", "min_size", "max_size"),
+    "MappedStrategy": ("mapped_strategy", "pack"),
     "NanStrategy": (),
     "OneCharStringStrategy": ("intervals",),
     "OneOfStrategy": ("original_strategies",),
     "SampledFromStrategy": ("elements", "_transformations"),
     "TextStrategy": ("element_strategy", "min_size", "max_size"),
     "TupleStrategy": ("element_strategies",),
+    "UniqueListStrategy": ("element_strategy", "min_size", "max_size", "keys", "tuple_suffixes"),
 }
 _SCALARS = (type(None), bool, int, float, str, bytes, range)
+_PURE_BUILTINS = {
+    each.__name__: each
+    for each in (
+        *(abs, all, any, bool, bytes, chr, dict, float, frozenset, int, isinstance, len, list),
+        *(max, min, ord, range, round, set, sorted, str, sum, tuple),
+    )
+}
+_REACHES_OUT = ("IMPORT_", "STORE_ATTR", "STORE_GLOBAL", "DELETE_", "LOAD_NAME")
 _MOST_REMEMBERED = 10_000
 
 _recipes: dict[int, tuple[object, int | None]] = {}  # by id, with the strategy to keep that id
@@ -71,7 +85,8 @@ class Noting(_Replaying):
         if self.index > place[0]:
             choices, length = self.index - place[0], self.length - length
             shape = shape_of(self.nodes[count:])
-            self.by_place[place] = Part(recipe, choices, length, shape, pickle.dumps(value))
+            with suppress(Exception):  # a `map` may give what cannot be pickled
+                self.by_place[place] = Part(recipe, choices, length, shape, pickle.dumps(value))
         return value
 
 
@@ -91,6 +106,12 @@ class Reusing(_Replaying):
 def shape_of(nodes: Any) -> int:
     """A digest of the bounds of these choices. Those of two runs of choices add up."""
     return sum(crc32(repr(node.constraints).encode(errors="replace")) for node in nodes)
+
+
+def recipe_of_all(strategies: dict[str, object]) -> int | None:
+    """Equal for two sets of arguments that are drawn alike. None if there is no telling."""
+    recipes = {name: _recipe(strategy) for name, strategy in strategies.items()}
+    return None if None in recipes.values() else hash(repr(recipes))
 
 
 def _recipe(strategy: object) -> int | None:
@@ -113,8 +134,27 @@ def _spelled_out(part: Any) -> object:
         return type(part)(map(_spelled_out, part))
     if type(part) is IntervalSet:
         return part.intervals
+    if any(part is each for each in _PURE_BUILTINS.values()):
+        return part
+    if type(part) is FunctionType and not (part.__closure__ or part.__kwdefaults__):
+        return _spelled_out(part.__defaults__), _self_contained(part.__code__, part.__globals__)
     if not isinstance(part, SearchStrategy) or type(part).__name__ == "DeferredStrategy":
         raise KeyError(part)
     plain = unwrap_strategies(part)  # type: ignore[no-untyped-call]
     name = type(plain).__name__
     return {name: [_spelled_out(getattr(plain, field)) for field in _FIELDS[name]]}
+
+
+def _self_contained(code: CodeType, namespace: dict[str, object]) -> object:
+    """It raises KeyError if the code uses more than its arguments. A source's has used a probe."""
+    for step in dis.get_instructions(code):
+        name = step.argval
+        is_global = step.opname == "LOAD_GLOBAL" and (
+            name in namespace or name not in _PURE_BUILTINS
+        )
+        if is_global or step.opname.startswith(_REACHES_OUT):
+            raise KeyError(name)
+    constants = [
+        _self_contained(c, namespace) if type(c) is CodeType else c for c in code.co_consts
+    ]
+    return code.co_code, code.co_names, constants

@@ -77,7 +77,7 @@ class Recorder:
         self._kind, self._refusing = search.kind, None
         self._outside |= mask_of(self._take())
         self._uses_random |= _random_states() != self._random_state
-        has_changed = self._watch()
+        has_changed, recipe = self._watch(), search.recipe()
         examples: list[_Example] = []
         try:
             self._generate(search, examples)
@@ -99,7 +99,7 @@ class Recorder:
             raise
         finally:
             origin = search.origin() if isinstance(search, Reproducible) else None
-            self._searches.append(_summarize(examples, origin, self._refusing))
+            self._searches.append(_summarize(examples, origin, self._refusing, recipe))
             self._random_state = _random_states()
             self._searching += Seconds.now() - began
 
@@ -302,7 +302,7 @@ def _digest(searches: list[RecordedSearch]) -> str:
 
 
 def _summarize(
-    examples: list[_Example], origin: Origin | None, refusing: int | None
+    examples: list[_Example], origin: Origin | None, refusing: int | None, recipe: int | None
 ) -> RecordedSearch:
     return RecordedSearch(
         draws=[example.draws for example in examples],
@@ -316,6 +316,7 @@ def _summarize(
         checking=_masks(example.checking for example in examples),
         origin=origin,
         refusing=refusing,
+        recipe=recipe,
     )
 
 

@@ -23,6 +23,7 @@ class RecordedSearch(NamedTuple):
     origin: Origin | None
     # The probes hit by examples that were not run, if a generator refused a value in any of them.
     refusing: int | None
+    recipe: int | None  # see `PropertyAdapter.recipe`
 
 
 class Recording(NamedTuple):

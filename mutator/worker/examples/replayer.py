@@ -100,6 +100,8 @@ class Replayer(Catcher):
     ) -> None:
         plain = self._project.is_plain
         chosen, rebuilt = recording.select(recorded, None if plain else job.site)
+        if rebuilt and not plain and recorded.recipe and recorded.recipe == search.recipe():
+            rebuilt = 0
         is_partial = chosen.bit_count() < len(recorded.draws) and not job.most
         has_changed = self._watch() if is_partial else None
         may_add = bool(self._project.sources.edits)

@@ -14,6 +14,7 @@ from mutator.wire.shared_memory import OUT_OF_TIME, STEP, SharedMemory
 from .endless import Prover
 
 TICK = 0.004
+_MOST_IN_A_TICK = 10 * TICK
 _LEEWAY = 0.5
 _GRACE_TICKS = 3
 _MOST_WARNINGS = 4
@@ -49,6 +50,7 @@ class Clock:
         self._progress = memory.numbers
         self.budget = self._left = float("inf")
         self._warnings = 0
+        self._ticked: float | None = None  # the CPU time at this step's latest tick
         if hasattr(signal, "SIGXCPU"):
             signal.signal(signal.SIGXCPU, self._interrupt)
 
@@ -66,7 +68,7 @@ class Clock:
     def allow(self, seconds: float) -> None:
         """Begin a step."""
         self.budget = self._left = seconds
-        self._warnings = 0
+        self._warnings, self._ticked = 0, None
         self._prover.forget()
         self._progress[STEP] += 1
 
@@ -83,7 +85,9 @@ class Clock:
 
     def _tick(self, number: int, frame: FrameType | None) -> None:
         __tracebackhide__ = True
-        self._left -= TICK
+        # The timer counts only user time, and a loop may spend most of its own in the kernel.
+        before, self._ticked = self._ticked, process_time()
+        self._left -= TICK if before is None else min(self._ticked - before, _MOST_IN_A_TICK)
         is_slow = self.budget - self._left > TICK
         may_prove = is_slow and self.proves and frame and self._is_source(frame.f_code.co_filename)
         endless = bool(frame and may_prove and self._prover.is_endless(frame))
