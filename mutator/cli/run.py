@@ -1,8 +1,10 @@
 """`mutator run`: makes the mutants, runs the properties on them, and publishes the result."""
 
+import dataclasses
 import shlex
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -21,7 +23,8 @@ from mutator.errors import UsageError
 from mutator.git import repository_of
 from mutator.matrix import Matrix, Request
 from mutator.output import Store, open_store
-from mutator.rewrite.catalogue import Catalogue, Only, cores, load_catalogue, matching
+from mutator.progress import Progress
+from mutator.rewrite.catalogue import Catalogue, Draft, Only, cores, draft_catalogue, matching
 from mutator.trial import Ended, Plan, Selection, Stopped, Trial, changes_since, open_trial
 
 
@@ -59,52 +62,43 @@ def run(root: Path, options: RunOptions) -> int:
     publisher = Publisher(options, is_narrow=any((*choices, options.since, options.sample)))
     with open_store(options.out, say, reads=not (options.no_cache or options.reference)) as store:
         jobs = options.jobs or cores()
-        catalogue = load_catalogue(
-            root, config, source=options.source, only=options.only, store=store, jobs=jobs
-        )
-        if catalogue.guessed:
-            options.say(catalogue.announcement)
-        plan = Plan(
-            root=root,
-            out=options.out.resolve(),
-            sources=catalogue.sources,
-            request=_request(catalogue, config, options),
-            seed=options.seed,
-            jobs=jobs,
-            reference=options.reference,
-            first_kill=options.first_kill,
-            deadline=began + (float("inf") if options.max_time is None else options.max_time),
-        )
         changes = changes_since(root, options.since, config.mutants) if options.since else None
-        mutations = matching(catalogue.mutations, options.mutant_globs)
-        accepted = accepted_among(
-            root, catalogue.sources, catalogue.mutations, all_generated=options.only != "named"
+        # A glob may match nothing, and that should not wait for the tests.
+        beside = not (options.mutant_globs or options.scheduler)
+        drafting = draft_catalogue(
+            root,
+            config,
+            source=options.source,
+            only=options.only,
+            store=store,
+            jobs=jobs,
+            beside=beside,
         )
-        stale = (
-            [] if options.only else _stale(root, accepted, catalogue, is_whole=not options.source)
-        )
-        warnings = (*catalogue.warnings, *stale)
-        top = repository_of(root) or root
-        folder = root.relative_to(top).as_posix() if top != root else ""
-
-        def settle(matrix: Matrix) -> Matrix:
-            matrix = replace(
-                matrix,
-                warnings=warnings,
-                left_out=catalogue.left_out,
-                project=project_name(root),
-                folder=folder,
+        with drafting as draft, ExitStack() as stack:
+            if draft.so_far.guessed:
+                options.say(draft.so_far.announcement)
+            plan = Plan(
+                root=root,
+                out=options.out.resolve(),
+                sources=draft.so_far.sources,
+                request=_request(draft.so_far, config, options),
+                seed=options.seed,
+                jobs=jobs,
+                reference=options.reference,
+                first_kill=options.first_kill,
+                deadline=began + (float("inf") if options.max_time is None else options.max_time),
             )
-            return conclude(mark_accepted(matrix, accepted.by_id))
-
-        selection = Selection(
-            mutations,
-            changes,
-            options.shard,
-            options.sample,
-            publisher.baseline if changes else None,
-        )
-        matrix, interrupted = _judge(plan, selection, store, options, settle, publisher)
+            shown = stack.enter_context(progress(quiet=options.quiet))
+            trial, catalogue = stack.enter_context(_trial_of(draft, plan, shown, store))
+            selection = Selection(
+                matching(catalogue.mutations, options.mutant_globs),
+                changes,
+                options.shard,
+                options.sample,
+                publisher.baseline if changes else None,
+            )
+            settle = _settler(root, catalogue, options)
+            matrix, interrupted = _judge(trial, selection, store, options, settle, publisher)
         if interrupted:
             publisher.save(matrix)
             say("Interrupted. The next run goes on from here.")
@@ -116,6 +110,43 @@ def run(root: Path, options: RunOptions) -> int:
                 root, options.out, matrix, idlers, store, effort=options.effort, jobs=jobs
             )
         return publisher.publish(matrix)
+
+
+@contextmanager
+def _trial_of(
+    draft: Draft, plan: Plan, shown: Progress, store: Store
+) -> Iterator[tuple[Trial, Catalogue]]:
+    """Finish the catalogue, and record the tests meanwhile if there is time."""
+    with open_trial(plan, shown) as trial:
+        if draft.leaves_time:
+            trial.start_early(store)
+        catalogue = draft.finish()
+        if catalogue.sources.keys() == plan.sources.keys():
+            yield trial, catalogue
+            return
+    with open_trial(dataclasses.replace(plan, sources=catalogue.sources), shown) as trial:
+        yield trial, catalogue
+
+
+def _settler(root: Path, catalogue: Catalogue, options: RunOptions) -> Callable[[Matrix], Matrix]:
+    """A function that adds to a trial's matrix what the project says, and the verdicts."""
+    accepted = accepted_among(
+        root, catalogue.sources, catalogue.mutations, all_generated=options.only != "named"
+    )
+    stale = [] if options.only else _stale(root, accepted, catalogue, is_whole=not options.source)
+    top = repository_of(root) or root
+
+    def settle(matrix: Matrix) -> Matrix:
+        matrix = replace(
+            matrix,
+            warnings=(*catalogue.warnings, *stale),
+            left_out=catalogue.left_out,
+            project=project_name(root),
+            folder=root.relative_to(top).as_posix() if top != root else "",
+        )
+        return conclude(mark_accepted(matrix, accepted.by_id))
+
+    return settle
 
 
 def _stale(root: Path, accepted: Accepted, catalogue: Catalogue, *, is_whole: bool) -> list[str]:
@@ -130,38 +161,34 @@ def _stale(root: Path, accepted: Accepted, catalogue: Catalogue, *, is_whole: bo
 
 
 def _judge(
-    plan: Plan,
+    trial: Trial,
     selection: Selection,
     store: Store,
     options: RunOptions,
     settle: Callable[[Matrix], Matrix],
     publisher: Publisher,
 ) -> Ended:
-    with progress(quiet=options.quiet) as shown:
-        if options.scheduler:
-            from mutator.cli.dask import run_on_cluster
+    if options.scheduler:
+        from mutator.cli.dask import run_on_cluster
 
-            arguments, count = _shard_arguments(options), len(selection.mutations)
-            matrix = run_on_cluster(
-                options.scheduler,
-                plan.root,
-                arguments,
-                count,
-                shown,
-                out=plan.out,
-                deadline=plan.deadline,
-            )
-            return Ended(matrix)
-        with open_trial(plan, shown) as trial:
-            matrix, interrupted = trial.run(
-                selection, store, lambda early: publisher.publish_early(settle(early))
-            )
-            matrix = settle(matrix)
-            if matrix.complete and (
-                options.explain or options.odds or _to_challenge(matrix, options)
-            ):
-                return _explain(trial, matrix, selection, options, store)
-            return Ended(matrix, interrupted)
+        plan, arguments, count = trial.plan, _shard_arguments(options), len(selection.mutations)
+        matrix = run_on_cluster(
+            options.scheduler,
+            plan.root,
+            arguments,
+            count,
+            trial.progress,
+            out=plan.out,
+            deadline=plan.deadline,
+        )
+        return Ended(matrix)
+    matrix, interrupted = trial.run(
+        selection, store, lambda early: publisher.publish_early(settle(early))
+    )
+    matrix = settle(matrix)
+    if matrix.complete and (options.explain or options.odds or _to_challenge(matrix, options)):
+        return _explain(trial, matrix, selection, options, store)
+    return Ended(matrix, interrupted)
 
 
 def _to_challenge(matrix: Matrix, options: RunOptions) -> list[str]:

@@ -1,13 +1,12 @@
 """Makes the list of a project's mutants, from its config and the command's options."""
 
 import os
-from collections.abc import Iterable, Sequence
-from concurrent.futures import ProcessPoolExecutor
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
-from functools import partial
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import msgspec
 
@@ -16,14 +15,14 @@ from mutator.digests import digest, file_digest, harness_digest
 from mutator.errors import UsageError, suggestion
 from mutator.groups import grouped
 from mutator.matrix import LeftOut
-from mutator.mutation import Mutation, Rule, module_name
+from mutator.mutation import Mutation, Rule
 from mutator.output import Store
 from mutator.rewrite.discovery import Sources
+from mutator.rewrite.generation import Generation
 from mutator.rewrite.source import SourceError, SourceFile, read_source
 
 Only = Literal["named", "generated"] | None
 
-_CHARACTERS_WORTH_A_PROCESS = 40_000
 _MOST_NAMED = 4
 
 
@@ -54,6 +53,14 @@ class Catalogue:
         return [*unread, *self.config_warnings]
 
 
+class Draft(NamedTuple):
+    """A catalogue whose generated mutants may still be in the making."""
+
+    so_far: Catalogue  # without those, and with any file that libcst will fail on
+    leaves_time: bool  # other processes are making them
+    finish: Callable[[], Catalogue]
+
+
 class _Named(msgspec.Struct):
     mutations: list[Mutation]
     digests: dict[str, str]  # of the files that they edit
@@ -79,6 +86,25 @@ def load_catalogue(
     A file that cannot be mutated is left out, unless the user asked for that very file. It is an
     error if a named mutant edits it or, with `strict`, if `source` or the config names it.
     """
+    with draft_catalogue(
+        root, config, source=source, only=only, store=store, jobs=jobs, strict=strict
+    ) as draft:
+        return draft.finish()
+
+
+@contextmanager
+def draft_catalogue(
+    root: Path,
+    config: Config,
+    *,
+    source: Sequence[str],
+    only: Only,
+    store: Store | None,
+    jobs: int | None,
+    strict: bool = True,
+    beside: bool = False,
+) -> Iterator[Draft]:
+    """Begin `load_catalogue`. With `beside`, the caller has other work to do meanwhile."""
     finder = Sources(root, config)
     paths = tuple(source or config.source or finder.guess())
     guessed = not (source or config.source)
@@ -98,26 +124,37 @@ def load_catalogue(
     _raise_if_required(errors, required)
     mutated = [] if only == "named" else [sources[file] for file in files if file in sources]
     rules = _rules(root, config, store)
-    generated, refused = _generated(mutated, config, rules, store, jobs or cores())
-    _raise_if_required(refused, required)
-    errors |= refused
-    sources = {file: content for file, content in sources.items() if file not in errors}
-    left_out = tuple(errors[file].left_out for file in sorted(errors))
-    used = {mutation.operator for mutation in generated}.union(config.skip_operators)
-    warnings = (
+    generation = Generation(mutated, config, rules, store)
+    so_far = Catalogue(paths, guessed, sources, named, (), finder.passed_over, ())
+
+    def finish() -> Catalogue:
+        generated, refused = generation.finish()
+        _raise_if_required(refused, required)
+        left_out = errors | refused
+        used = {mutation.operator for mutation in generated}.union(config.skip_operators)
+        idle_rules = [rule for rule in rules if mutated and not source and rule.name not in used]
+        return replace(
+            so_far,
+            sources={file: content for file, content in sources.items() if file not in left_out},
+            mutations=[*named, *generated],
+            left_out=tuple(left_out[file].left_out for file in sorted(left_out)),
+            config_warnings=_warnings(root, finder, idle_rules),
+        )
+
+    try:
+        yield Draft(so_far, generation.begin(jobs or cores(), beside=beside), finish)
+    finally:
+        generation.cancel()
+
+
+def _warnings(root: Path, finder: Sources, idle_rules: list[Rule]) -> tuple[str, ...]:
+    return (
         *misnamed_tables(root),
         *(
             f"{CONFIG_FILE}: `exclude` has {glob!r}, which matches no file."
             for glob in finder.idle_excludes()
         ),
-        *(
-            f"The rule {rule.name!r} makes no mutant."
-            for rule in rules
-            if mutated and not source and rule.name not in used
-        ),
-    )
-    return Catalogue(
-        paths, guessed, sources, [*named, *generated], left_out, finder.passed_over, warnings
+        *(f"The rule {rule.name!r} makes no mutant." for rule in idle_rules),
     )
 
 
@@ -196,76 +233,3 @@ def _rules(root: Path, config: Config, store: Store | None) -> list[Rule]:
     if store:
         store.put("rules", "", version, rules)
     return rules
-
-
-def _generated(
-    sources: list[SourceFile], config: Config, rules: list[Rule], store: Store | None, jobs: int
-) -> tuple[list[Mutation], dict[str, SourceError]]:
-    """The generated mutants, from the cache where possible, and the files that libcst fails on.
-
-    Failures are not cached, since a newer libcst may read the file.
-    """
-    settings = (
-        harness_digest(),
-        config.ignore_calls,
-        config.whole_tables,
-        config.messages,
-        config.skip_operators,
-        rules,
-    )
-    versions = {source.path: digest(settings, source.text) for source in sources}
-    by_file = {
-        path: store and store.get("generated", path, version, list[Mutation])
-        for path, version in versions.items()
-    }
-    missing = [source for source in sources if by_file[source.path] is None]
-    missing.sort(key=lambda source: -len(source.text))
-    errors = {}
-    for source, result in zip(missing, _generate(missing, config, rules, jobs), strict=True):
-        if isinstance(result, SourceError):
-            errors[source.path] = result
-            continue
-        by_file[source.path] = result
-        if store:
-            store.put("generated", source.path, versions[source.path], result)
-    # Two paths may give one name of a module, as `a.py` and `src/a.py` do.
-    for module, (_, *others) in grouped(
-        (module_name(path), path) for path in sorted(by_file)
-    ).items():
-        for path in others:
-            own = f"{module}_{digest(path)[:4]}"
-            by_file[path] = [
-                m._replace(id=m.id.replace(module, own, 1)) for m in by_file[path] or ()
-            ]
-    return [mutation for mutations in by_file.values() for mutation in mutations or ()], errors
-
-
-def _generate(
-    sources: list[SourceFile], config: Config, rules: list[Rule], jobs: int
-) -> list[list[Mutation] | SourceError]:
-    work = partial(_generate_one, config=config, rules=rules)
-    size = sum(len(source.text) for source in sources)
-    workers = min(jobs, len(sources), size // _CHARACTERS_WORTH_A_PROCESS)
-    if workers < 2 or not hasattr(os, "fork"):
-        return list(map(work, sources))
-    with ProcessPoolExecutor(workers) as pool:
-        return list(pool.map(work, sources))
-
-
-def _generate_one(
-    source: SourceFile, config: Config, rules: list[Rule]
-) -> list[Mutation] | SourceError:
-    from mutator.rewrite.generated import generate  # late: a cached run needs no libcst
-
-    whole = any(fnmatchcase(source.path, glob) for glob in config.whole_tables)
-    try:
-        return generate(
-            source,
-            ignore_calls=config.ignore_calls,
-            whole_tables=whole,
-            messages=config.messages,
-            skip_operators=config.skip_operators,
-            rules=rules,
-        )
-    except SourceError as error:
-        return error

@@ -74,9 +74,20 @@ class Trial:
         self.plan, self.progress = plan, progress
         self._stack = stack
         self._started: StartedTrial | None = None
+        self._failure: BaseException | None = None  # of an early start
+        self._saved: tuple[Inputs, Reads, KeptAnswers] | None = None
+
+    def start_early(self, store: Store) -> None:
+        """Start before the mutants are known. Any error comes only once the trial is needed."""
+        try:
+            self.start(self._saved_in(store)[2].of_phase)
+        except BaseException as error:
+            self._failure = error
 
     def start(self, keeper: Keeper = keep_nothing) -> StartedTrial:
         """Copy the project, record its tests and run the controls, unless that has been done."""
+        if self._failure:
+            raise self._failure
         if self._started:
             return self._started
         plan, progress = self.plan, self.progress
@@ -110,9 +121,7 @@ class Trial:
         self, selection: Selection, store: Store, on_statuses: Callable[[Matrix], None]
     ) -> Ended:
         """`on_statuses` gets the matrix so far, if a long run has settled every status first."""
-        plan, inputs = self.plan, Inputs(self.plan)
-        reads = Reads(store, inputs)
-        kept = KeptAnswers(store, inputs, reads)
+        plan, (inputs, reads, kept) = self.plan, self._saved_in(store)
         version = digest(selection, plan.request, plan.first_kill)
         last = store.get("finished", version, version, _Finished)
         if last and last.inputs == inputs.everything(last.watched):
@@ -149,6 +158,12 @@ class Trial:
             store.put("finished", version, version, _Finished(watched, everything, matrix))
             store.keep_latest("finished", SETTINGS_KEPT)
         return Ended(matrix)
+
+    def _saved_in(self, store: Store) -> tuple[Inputs, Reads, KeptAnswers]:
+        if self._saved is None:
+            reads = Reads(store, inputs := Inputs(self.plan))
+            self._saved = inputs, reads, KeptAnswers(store, inputs, reads)
+        return self._saved
 
 
 @contextmanager
