@@ -260,7 +260,7 @@ class Attempt:
             first_kill=self._first_kill and not to_the_end,
             reusable=self._first_kill and not to_the_end,
             direct=not program.is_plain,
-            verify=program.swap is not None,
+            verify=program.swap is not None or (self._first_kill and not program.is_plain),
             once_caught=ONCE_CAUGHT,
             draw=self._unmutated.collected.draws_pictures and not self._first_kill,
         )

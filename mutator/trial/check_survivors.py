@@ -7,12 +7,15 @@ green, all is well. If not, the round is split until the functions at fault are 
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence, Set
+from contextlib import suppress
 from functools import partial
+from typing import NamedTuple
 
 from mutator.compiling import parse_quietly
 from mutator.mutation import Edit, Mutation, Position
 from mutator.wire.probes import first_line, has_docstring, top_level_functions
 
+from .processes.batches import BrokeImport, WriteStopped
 from .programs import Programs, SuiteRun
 from .properties import UnmutatedRun
 from .started import StartedTrial
@@ -26,6 +29,13 @@ _RAISE = 'raise SystemExit("Mutator took this function to be unreached.")'
 
 Function = tuple[str, str]  # a file, and a top-level function or "" for the rest of it
 Round = list[tuple[Function, Mutation]]
+
+
+class _Check(NamedTuple):
+    round: Round
+    is_plain: bool = True  # else it takes the plain path only if it fails without
+    failures: frozenset[str] = frozenset()  # the ids of the tests that a larger round failed
+    runs_only_those: bool = False
 
 
 def misjudged(
@@ -48,6 +58,7 @@ def misjudged(
         return (
             mutation not in required,
             not has_run,
+            not unmutated.runs_at_import(trial.sites.site(mutation)),  # later rounds can be swapped
             mutation.operator == "body",
             not drops_a_statement,
         )
@@ -56,18 +67,27 @@ def misjudged(
     raising = _raising(trial, {function_of(trial, mutation) for mutation in unreached})
     rounds = [raising] if raising else []
     survivors = sorted((m for m in missed if m not in unreached), key=rank)
+    plain = len(rounds) + count
     for number, each in enumerate(_rounds(trial, survivors)):
         if number >= count and required.isdisjoint(mutation for _, mutation in each):
             break
         rounds.append(each)
 
-    def check(programs: Programs, each: Round) -> None:
-        found.update(_at_fault(programs, each))
+    checks = [_Check(each, is_plain=number < plain) for number, each in enumerate(rounds)]
+    phase, parts = "Checking survivors with plain pytest", list[_Check]()
+
+    def run(programs: Programs, check: _Check) -> None:
+        if failed := _failed(programs, check):
+            if len(check.round) == 1:
+                found.add(check.round[0][0])
+            else:
+                parts.extend(_split(programs, failed))
         trial.progress.advance()
 
-    if rounds:
-        trial.progress.begin("Checking survivors with plain pytest", len(rounds))
-        trial.workers.share(check, rounds)
+    while checks:
+        trial.progress.begin(phase, len(checks))
+        trial.workers.share(run, checks)
+        phase, checks, parts = "Narrowing down what plain pytest caught", parts, []
     return found
 
 
@@ -131,33 +151,60 @@ def _raising(trial: StartedTrial, functions: set[Function]) -> Round:
     return [(each, Mutation("", "", "", each[1], tuple(edits[each]))) for each in edits]
 
 
-def _at_fault(programs: Programs, each: Round, only: Set[str] = frozenset()) -> list[Function]:
-    """With `only`, it runs just the tests with these ids, which pass on the original."""
-    edits = tuple(edit for _, mutation in each for edit in mutation.edits)
+def _together(each: Round) -> Mutation:
+    return Mutation("", "", "", "", tuple(edit for _, mutation in each for edit in mutation.edits))
+
+
+def _passes_in_order(programs: Programs, each: Round) -> bool:
+    """Whether no state that they leave fails a later test, which needs no plain path to show."""
+    unmutated = programs.unmutated
+    # Only pytest's own end would tear down what these set up.
+    if unmutated.has_slow_fixtures or not programs.original.forks:
+        return False
+    if any(prop.handling.plain for prop in unmutated.runnable):
+        return False
+    together = _together(each)
+    with suppress(WriteStopped, BrokeImport):
+        ran = programs.with_shortcuts(together, programs.sites.site(together), programs.run_suite)
+        return ran == SuiteRun(frozenset(), 0)
+    return False
+
+
+def _failed(programs: Programs, check: _Check) -> _Check | None:
+    """The check with what it failed, or None if it passes."""
 
     def run(tests: Set[str]) -> SuiteRun:
-        together = Mutation("", "", "", "", edits)
-        return programs.plainly(together, partial(programs.run_suite, only=tests))
+        return programs.plainly(_together(check.round), partial(programs.run_suite, only=tests))
 
-    mutant = run(only)
-    if not mutant.failures and (only or mutant.exit_status == 0):
-        return []
-    if not only:
-        # Two survivors often fail a test together, and most tests can show that alone.
-        failures = mutant.failures
-        if (
-            failures
-            and _suite_seconds(programs.unmutated) > _SECONDS_WORTH_FEWER_TESTS
-            and run(failures).failures == failures
-            and not programs.run_suite(programs.plain_original(), failures).failures
-        ):
-            only = failures
-        elif _is_like_original(programs.plain_suite, mutant):
-            return []
-    if len(each) == 1:
-        return [each[0][0]]
-    middle = len(each) // 2
-    return _at_fault(programs, each[:middle], only) + _at_fault(programs, each[middle:], only)
+    if not check.is_plain and _passes_in_order(programs, check.round):
+        return None
+    mutant = run(check.failures if check.runs_only_those else frozenset())
+    failures = mutant.failures
+    if not failures and (check.runs_only_those or mutant.exit_status == 0):
+        return None
+    if check.runs_only_those:
+        return check
+    # Two survivors often fail a test together, and most tests can show that alone.
+    fail_alone = bool(
+        failures
+        and not check.failures
+        and _suite_seconds(programs.unmutated) > _SECONDS_WORTH_FEWER_TESTS
+        and run(failures).failures == failures
+        and not programs.run_suite(programs.plain_original(), failures).failures
+    )
+    if not fail_alone and _is_like_original(programs.plain_suite, mutant):
+        return None
+    return _Check(check.round, True, failures, fail_alone)
+
+
+def _split(programs: Programs, check: _Check) -> list[_Check]:
+    """Leave the survivors that no failed test reaches apart, and halve the others."""
+    reached, each = 0, check.round
+    for prop in programs.unmutated.runnable:
+        reached |= prop.influences if prop.item.id in check.failures else 0
+    near = [entry for entry in each if programs.sites.site(entry[1]).reach & reached] or each
+    parts = near[: len(near) // 2], near[len(near) // 2 :], [e for e in each if e not in near]
+    return [check._replace(round=part) for part in parts if part]
 
 
 def _is_like_original(original: SuiteRun, mutant: SuiteRun) -> bool:

@@ -25,7 +25,7 @@ from mutator.wire.messages import (
 
 from .hangs import Hangs, is_firm
 from .processes.batches import Answer, Jobs, Program, WriteStopped
-from .processes.replies import LONG, SHORT, CannotSwap
+from .processes.replies import BRIEF, LONG, SHORT, CannotSwap
 from .properties import RecordedProperty
 
 _KILLS = ("killed", "crashed")
@@ -110,7 +110,7 @@ class Confirmer:
         findings.unrepeated |= self._hangs.only_after_others
         kills = [a for a in answers.values() if a.result.outcome in _KILLS and _is_unproven(a)]
         doubted = self._doubted(kills, proven=any(map(_is_verified, answers.values())))
-        if not self._repeat(doubted):
+        if not self._repeat([answer for answer in doubted if not self._has_repeated(answer)]):
             doubted = kills
             answers |= {answer.prop: self._twice_alone(answer) for answer in kills}
         for answer in answers.values():
@@ -125,7 +125,8 @@ class Confirmer:
 
         def settings() -> Run:
             # Any hang ends the use of a shared process, so there it need not be waited out.
-            patience = SHORT if self._mutant.shares_process else self._hangs.patience
+            shared = BRIEF if self._mutant.forks else SHORT
+            patience = shared if self._mutant.shares_process else self._hangs.patience
             return self._settings._replace(patience=patience)
 
         for answer in self._mutant.run(jobs, settings, in_order=in_order):
@@ -147,7 +148,16 @@ class Confirmer:
     def _passes_alone(self, prop: RecordedProperty, patience: Patience) -> Answer | None:
         settings = Run(patience, first_kill=True, reusable=True, direct=self._settings.direct)
         job = self._job(prop)._replace(shrink=False, odds=0)
-        answer = self._unless_stopped(self._mutant.run_one(prop, job, settings))
+        skipping = settings._replace(skips_waits=not self._hangs.waits_for_all)
+        answer = self._mutant.run_one(prop, job, skipping)
+        skipped = (
+            answer.reply.details.skipped_waits
+            if isinstance(answer.reply.details, Checked)
+            else None
+        )
+        if skipped != "none" and not (skipped == "unnoticed" and answer.result.outcome in CATCHES):
+            answer = self._mutant.run_one(prop, job, settings)
+        answer = self._unless_stopped(answer)
         return None if answer.result.outcome in CATCHES else answer
 
     def _unless_stopped(self, answer: Answer) -> Answer:
@@ -168,6 +178,12 @@ class Confirmer:
             or answer.reply.details.in_doubt
             or (answer.result.outcome == "killed" and answer.prop not in self._evidence.confirmed)
         ]
+
+    def _has_repeated(self, answer: Answer) -> bool:
+        """Whether it failed twice in a process that nothing had changed, so as good as alone."""
+        reply = answer.reply
+        is_clean = not (reply.found_state or reply.left_state or self._mutant.swap)
+        return is_clean and isinstance(reply.details, Checked) and reply.details.repeated
 
     def _repeat(self, doubted: list[Answer]) -> bool:
         """Whether they all fail again in reverse order, so that no earlier test is the cause."""

@@ -55,7 +55,7 @@ def control_in_reverse(
         except WriteStopped as stop:
             stops.append(stop)
 
-    is_slow = sum(prop.seconds for prop in usable) > 2 * unmutated.collection_seconds
+    is_slow = sum(prop.seconds for prop in usable) > unmutated.collection_seconds / 2
     is_apart = not (unmutated.shares_anything or probed.launcher.outside.shared)
     count = len(parts) if is_slow and is_apart else 1
     with keeper("in reverse", probed.launcher, unmutated) as (known, keep):

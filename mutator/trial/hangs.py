@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable
 
 from mutator.matrix import CATCHES
-from mutator.wire.messages import Checked, Patience, Result
+from mutator.wire.messages import Patience, Result
 
 from .processes.batches import Answer
 from .processes.replies import LONG, LONGEST, ONCE_CAUGHT, SHORT
@@ -16,6 +16,7 @@ from .properties import RecordedProperty
 
 _MOST_FURTHER_HANGS = 2  # that are waited out
 _SECONDS_FOR_FURTHER_HANGS = 2  # which the mutant's other properties share
+_SECONDS_AFTER_MANY_HANGS = 0.04
 _NOT_WAITED_FOR = Result(
     "skipped", "It was slow, and was not waited for: the mutant hangs other properties."
 )
@@ -31,22 +32,27 @@ class Hangs:
     ) -> None:
         """`passes` also runs it alone, and gives None as soon as it catches the mutant."""
         self.patience = LONG  # for the next process
+        self._further = 0
         self.only_after_others: dict[RecordedProperty, Result] = {}  # these end when run alone
-        self._run_alone, self._passes, self._waits_for_all = run_alone, passes, waits_for_all
+        self._run_alone, self._passes, self.waits_for_all = run_alone, passes, waits_for_all
 
     def meet(self, answer: Answer, tests: int) -> Answer:
         """What to make of a timeout for now. `tests` is how many the mutant has."""
         if self.patience != LONG:
+            self._further += 1
+            if self._further > _MOST_FURTHER_HANGS:
+                seconds = min(self.patience.seconds, _SECONDS_AFTER_MANY_HANGS)
+                self.patience = self.patience._replace(seconds=seconds)
             return answer.with_result(_NOT_WAITED_FOR)
         if not answer.alone:
             # Slow as it was, it is its own hang if it does not end quickly without the others.
-            is_sure = not (answer.reply.found_state or self._waits_for_all)
+            is_sure = not (answer.reply.found_state or self.waits_for_all)
             alone = self._run_alone(answer.prop, SHORT if is_sure else LONG)
             if alone.result.outcome != "timeout":
                 if alone.result.outcome not in CATCHES:
                     self.only_after_others[answer.prop] = answer.result
                 return alone
-        if not self._waits_for_all:
+        if not self.waits_for_all:
             seconds = min(SHORT.seconds, max(_SECONDS_FOR_FURTHER_HANGS / tests, 0.015))
             self.patience = Patience(seconds, SHORT.factor, blocked_seconds=0.2 + 2 * seconds)
         return answer
@@ -79,6 +85,5 @@ class Hangs:
 
 def is_firm(answer: Answer) -> bool:
     """Whether it is a catch that no longer wait would undo."""
-    details, outcome = answer.reply.details, answer.result.outcome
-    has_computed = isinstance(details, Checked) and not details.waited
-    return outcome in CATCHES and (outcome != "timeout" or has_computed or not answer.collected)
+    outcome = answer.result.outcome
+    return outcome in CATCHES and not (outcome == "timeout" and answer.reply.waited)

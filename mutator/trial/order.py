@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from mutator.mutation import Edit, Mutation
+from mutator.wire.probes import Point
 
 from .properties import Handling, RecordedProperty, UnmutatedRun
 from .sites import ProbedFile, Sites
@@ -79,14 +80,21 @@ def _name(test_id: str) -> str:
 
 def probes_nearby(file: ProbedFile, edit: Edit) -> int:
     """Those of the function or class around the edit, or of the functions that use its constant."""
+    if span := file.function_around(edit):
+        return _probes_around(file, span.start, span.end, is_function=True)
     regions = list(file.regions_around(edit))
-    span = file.function_around(edit)
-    if not (span or regions):
-        return 0
-    start, end = (span.start, span.end) if span else (regions[-1].start, regions[-1].end)
+    return (
+        _probes_around(file, regions[-1].start, regions[-1].end, is_function=False)
+        if regions
+        else 0
+    )
+
+
+@functools.cache
+def _probes_around(file: ProbedFile, start: Point, end: Point, *, is_function: bool) -> int:
     inside = (region for region in file.regions if start <= region.start and region.end <= end)
     probes = sum(1 << region.probe for region in inside)
-    if not span and (name := re.match(r"(\w+) *[:=]", file.lines[start[0] - 1])):
+    if not is_function and (name := re.match(r"(\w+) *[:=]", file.lines[start[0] - 1])):
         users = (each for each in file.functions if name[1] in " ".join(file.code_lines(each)))
         probes |= sum(1 << each.probe for each in users)
     return probes

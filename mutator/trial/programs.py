@@ -98,7 +98,8 @@ class Programs:
         tests += [] if self.plan.request.property_globs else program.supply.added_tests()
         jobs = [(p, Replay(None, shrink=False)) for p in tests if not only or p.item.id in only]
         explains_status = False
-        for answer in program.run(jobs, lambda: Run(LONGEST), in_order=True):
+        settings = Run(LONGEST, direct=not program.is_plain)
+        for answer in program.run(jobs, lambda: settings, in_order=True):
             explains_status |= answer.result.outcome in ("starved", "flaky")
             if answer.result.outcome in CATCHES:
                 failures.add(answer.prop.item.id)

@@ -261,11 +261,12 @@ class Run(NamedTuple):
     first_kill: bool = False
     reusable: bool = False  # if it leaves no trace, the fork may go on to another swapped mutant
     direct: bool = False  # call the tests that need nothing of pytest's protocol
-    verify: bool = False  # after a failure, swap the original back in and run the test again
+    verify: bool = False  # repeat a failure, and run it on the original if that can be swapped in
     once_caught: Patience | None = None  # in place of `patience`, after a kill has been verified
     # The process goes on to other runs. It keeps its session's fixtures, and reports only the
     # changes of state that it can see.
     stays: bool = False
+    skips_waits: bool = False  # a timeout runs out at once, if nothing could end the wait sooner
     draw: bool = False
     shuffle: int = 0  # shifts the seed of `random`, to shake out tests that lean on it
 
@@ -317,8 +318,9 @@ class Checked(NamedTuple):
     odds: tuple[int, int] | None = None  # fresh examples tried, and caught
     original: Result | None = None  # the failure repeated, and the original passed, like this
     endless: bool = False  # a timeout in a loop that could never have ended
-    waited: bool = False  # a timeout while it was waiting, and not computing
     in_doubt: bool = False  # the example failed once and then passed
+    skipped_waits: Literal["none", "unnoticed", "noticeable"] = "none"
+    repeated: bool = False  # it failed again in the same process
     left_out_too_much: bool = False  # examples that miss the site could now fail too
 
 
@@ -337,4 +339,5 @@ class Reply(NamedTuple):
     wants_rerun: bool = False  # those and this one, watched singly in a new process
     used_up: bool = False  # it changed its parameters, so it cannot run again in this process
     stopped: bool = False  # a write by this process has been stopped
+    waited: bool = False  # it was ended while it waited, and not for its CPU time
     last: bool = False  # the process runs no more tasks

@@ -5,6 +5,7 @@ import platform
 import signal
 import struct
 import time
+from collections.abc import Collection
 from pathlib import Path
 
 _CALLS = {"x86_64": (202, 230), "aarch64": (98, 115)}  # futex and clock_nanosleep
@@ -19,13 +20,24 @@ def seconds_asleep(pid: int) -> float:
 
     It is infinite for a deadlock: every thread waits for a lock, and none has a timeout.
     """
+    return _asleep(pid, ())[0]
+
+
+def deadlock_mark(pid: int, *, but: Collection[int]) -> object:
+    """None unless all but these threads wait for ever. It stays equal until one of them runs."""
+    seconds, switches = _asleep(pid, but)
+    return switches if seconds == float("inf") else None
+
+
+def _asleep(pid: int, but: Collection[int]) -> tuple[float, object]:
     try:
-        before = _switches(pid)
-        seconds = min(_seconds_of_thread(pid, thread) for thread in before)
+        before = _switches(pid, but)
+        seconds = min((_seconds_of_thread(pid, thread) for thread in before), default=float("inf"))
         # The threads are read one by one, so none may have run in the meantime.
-        return seconds if _switches(pid) == before and not _handles_signals(pid) else 0
+        is_sure = seconds and _switches(pid, but) == before and not _handles_signals(pid)
+        return seconds if is_sure else 0, before
     except (OSError, KeyError, ValueError, struct.error):
-        return 0
+        return 0, None
 
 
 def _seconds_of_thread(pid: int, thread: str) -> float:
@@ -50,9 +62,10 @@ def _time_at(pid: int, address: int) -> float:
     return float(seconds + nanoseconds / 1e9)
 
 
-def _switches(pid: int) -> dict[str, tuple[str, str]]:
+def _switches(pid: int, but: Collection[int]) -> dict[str, tuple[str, str]]:
     """For each thread, its state and how often it has gone to sleep."""
-    statuses = {name: _status(f"{pid}/task/{name}") for name in os.listdir(f"/proc/{pid}/task")}
+    threads = (name for name in os.listdir(f"/proc/{pid}/task") if int(name) not in but)
+    statuses = {name: _status(f"{pid}/task/{name}") for name in threads}
     return {name: (s["State"], s["voluntary_ctxt_switches"]) for name, s in statuses.items()}
 
 

@@ -31,6 +31,7 @@ class Project:
         self.memory = SharedMemory(setup.home)
         self.sources = Sources(setup.root, setup.scratch)
         self.clock = Clock(self.memory, self.sources.name_of)
+        self._relative: dict[str, str] = {}
         self._owned: dict[str, bool] = {}
         self._installed = tuple(
             f"{folder}{os.sep}" for folder in (*site.getsitepackages(), *setup.installed)
@@ -75,8 +76,10 @@ class Project:
         """The path from the project's root, with forward slashes."""
         if name := self.sources.name_of(path):
             return name
-        real = self.real_paths(realpath(path))
-        return os.path.relpath(real, self.real_paths(self.root)).replace(os.sep, "/")
+        if path not in self._relative or not os.path.isabs(path):
+            real, root = self.real_paths(realpath(path)), self.real_paths(self.root)
+            self._relative[path] = os.path.relpath(real, root).replace(os.sep, "/")
+        return self._relative[path]
 
     def real_paths(self, text: str) -> str:
         """The text with the user's own paths in place of those of the private copy."""

@@ -3,6 +3,7 @@
 import sys
 import traceback
 from collections.abc import Callable
+from contextlib import nullcontext
 from functools import partial
 from itertools import pairwise
 from typing import Any
@@ -13,7 +14,6 @@ from _pytest.assertion import util as assertion_util
 from mutator.wire.messages import (
     Checked,
     Counterexample,
-    Details,
     Record,
     Repeat,
     Replay,
@@ -35,6 +35,7 @@ from .examples.recording import Recordings
 from .examples.replayer import Replayer
 from .failures import result_of
 from .guards.shared_state import SharedState
+from .guards.skipped_waits import SkippedWaits
 from .loading.swap import LiveFunctions
 from .pytest_run.call_directly import Direct
 from .pytest_run.run_item import ItemRunner, Manner, Report, forget_instance
@@ -68,7 +69,7 @@ class Runner:
         self._direct = Direct(session.config, project.owns)
         self._is_direct = [self._direct.suits(item) for item in session.items]
         sources = project.sources
-        swaps = sources.probes == "functions" and not sources.edits
+        swaps = sources.probes == "functions" and not (sources.edits or project.only_files)
         self._functions = LiveFunctions(sources) if swaps else None
         self._found_state = False
         self._unwatched = 0  # the tests since the last look at the state
@@ -139,7 +140,7 @@ class Runner:
             self._begin(run, task)
             return run_without_test(task.job, project)
         recording = isinstance(task.job, Record)
-        verifies = bool(run.verify and self._functions and not task.prepares)
+        verifies = run.verify and not task.prepares
         manner = Manner(
             recording,
             run.restart == "never" or task.prepares,
@@ -195,7 +196,9 @@ class Runner:
         # Emptying a cache is cheaper than a new process, but a fixture may hold what was in it.
         filled = may_restart and not self._fixtures.any_live and state.empty_caches()
         wanted = not found or may_restart or run.stays or isinstance(task.job, Record)
-        is_routine = reply.result.outcome == "passed" and not (reply.last or task.recording)
+        is_verified = not run.first_kill and getattr(reply.details, "original", None) is not None
+        is_routine = reply.result.outcome == "passed" or is_verified
+        is_routine &= not (reply.last or task.recording)
         is_routine &= run.watched_singly <= number < len(run.tasks) - 1
         if (
             wanted
@@ -266,24 +269,29 @@ class Runner:
         )
         self._begin(run, task)
         watcher = watcher_for(job.subject, project, item) if isinstance(job, Watch) else None
-        report = watcher.watch(test) if watcher else test()
+        waits = SkippedWaits(run.patience.blocked_seconds) if run.skips_waits else None
+        with waits.active() if waits else nullcontext():
+            report = watcher.watch(test) if watcher else test()
         result = self._with_example(result_of(report, project, recording=False), replayer, report)
-        details: Details = Checked(
+        details: Any = Checked(
             replayer.odds,
             endless=result.outcome == "timeout" and project.clock.proven,
-            waited=result.outcome == "timeout" and project.clock.interrupted,
             in_doubt=replayer.in_doubt,
             left_out_too_much=replayer.left_out_too_much,
         )
+        if waits and waits.seconds:
+            noticed: Any = "noticeable" if waits.in_doubt else "unnoticed"
+            details = details._replace(skipped_waits=noticed)
         if watcher:
             details = watcher.details()
         last = report.aborted or project.clock.expired or result.outcome == "timeout"
         return Reply(result, details, last=last)
 
     def _verify(self, run: Run, task: Task, test: Callable[[], Report], reply: Reply) -> Reply:
-        """See that the test passes with the original swapped back in, and then fails again."""
-        assert self._functions is not None and isinstance(reply.details, Checked)
-        if reply.details.in_doubt or not self._functions.can_undo:
+        """See that the test fails again. If the original can be swapped in, it must pass first."""
+        assert isinstance(reply.details, Checked)
+        functions = self._functions if run.swap else None
+        if reply.details.in_doubt or (functions and not functions.can_undo):
             return reply
         example = reply.result.counterexample
         is_replayed = example is not None and example.search >= 0
@@ -294,18 +302,19 @@ class Runner:
             forget_instance(self._session.items[task.item])
             return self._check(run, task, test, lambda result: None)
 
-        self._items.repeating = True
+        self._items.repeating, again, original = True, reply, None
         try:
-            with self._functions.original():
-                again = original = run_again()
-            if original.result.outcome != "passed":
-                return reply._replace(last=True)
+            if functions:
+                with functions.original():
+                    again = run_again()
+                if (original := again.result).outcome != "passed":
+                    return reply._replace(last=True)
             # A counterexample has failed twice already.
             if not is_replayed and (again := run_again()).result.outcome != reply.result.outcome:
                 return reply._replace(last=True)
         finally:
             self._items.repeating = False
-        details = reply.details._replace(original=original.result)
+        details = reply.details._replace(original=original, repeated=True)
         return reply._replace(details=details, last=again.last)
 
     def _with_example(self, result: Result, replayer: Replayer, report: Report) -> Result:

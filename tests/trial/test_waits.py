@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from mutator.trial.processes.waits import seconds_asleep
+from mutator.wire.waits import seconds_asleep
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc")
 

@@ -244,7 +244,10 @@ class Program:
 
 def _suspected(answer: Answer) -> Answer:
     """It is one of several tests, of which some changed shared state."""
-    return answer._replace(reply=answer.reply._replace(left_state=True, found_state=True))
+    reply = answer.reply._replace(left_state=True, found_state=True)
+    if isinstance(reply.details, Checked):  # so a failure of it is no longer proven its own
+        reply = reply._replace(details=reply.details._replace(original=None))
+    return answer._replace(reply=reply)
 
 
 def _leading(jobs: Jobs, in_order: bool) -> Jobs:

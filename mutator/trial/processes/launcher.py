@@ -37,7 +37,8 @@ from mutator.wire.messages import (
 from mutator.wire.shared_memory import SharedMemory
 
 from .interpreters import Interpreters, Start
-from .process import UNHURRIED, Died, Limits, Process, RunState
+from .limits import UNHURRIED, Limits
+from .process import Died, Process, RunState
 from .strays import end_all, marked
 
 # On macOS, system libraries crash in a fork once they have been used.

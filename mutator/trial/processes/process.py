@@ -8,33 +8,22 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from multiprocessing.connection import Connection
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 import psutil
 
 from mutator.wire.messages import Fault, Finish, Finished
 from mutator.wire.shared_memory import OUT_OF_TIME, STEP, SharedMemory
+from mutator.wire.waits import seconds_asleep
 
+from .limits import Limits, Step, usage_of
 from .strays import end_all
-from .waits import seconds_asleep
 
 _POLL_SECONDS = 0.008
 _BUSY_LOOK_SECONDS, _STALLED_LOOK_SECONDS = 0.05, 0.15
 _LOOKS_AS_A_STEP_DOUBLES = 3
 _IDLE_SECONDS = 0.15
 _FAMILY_AFTER_SECONDS = 0.5  # listing a process's children reads the whole process table
-
-
-class Limits(NamedTuple):
-    """For one step. Time spent ready to run, but waiting for a core, counts towards neither."""
-
-    cpu: float
-    blocked: float
-    memory: float = float("inf")  # in bytes
-    grace: float = 2  # seconds in which to react to an interrupt, before it is killed
-
-
-UNHURRIED = Limits(cpu=600, blocked=600)
 
 
 @dataclass
@@ -67,6 +56,7 @@ class Process:
         self.pid, self.connection = pid, connection
         self.peak_memory = 0
         self.is_busy = False  # it is in the middle of a request, so it must be interrupted to end
+        self.has_waited_too_long = False
         self._numbers, self._exit_code = memory.numbers, exit_code
         self._stop, self._waiting = state.stop, state.waiting
         self._was_interrupted = False
@@ -147,45 +137,44 @@ class Process:
 
     def _watch(self, limits: Limits, *, stoppable: bool) -> None:
         """Wait for a reply, for as long as the process keeps within its limits."""
-        process = psutil.Process(self.pid)
-        step, cpu_before, blocked, allowed = -1, 0.0, 0.0, limits
-        step_began = polled = time.monotonic()
-        interval, seen = _POLL_SECONDS, self._numbers[STEP]
+        process, step = psutil.Process(self.pid), Step(-1, limits, usage_of([]))
+        interval, seen, looked = _POLL_SECONDS, self._numbers[STEP], time.monotonic()
         while not self.connection.poll(interval):
             if stoppable and self._stop.is_set():
                 raise Stopped
             now = time.monotonic()
             is_moving, seen = seen != self._numbers[STEP], self._numbers[STEP]
-            if is_moving and now - polled < _BUSY_LOOK_SECONDS:
+            if is_moving and now - looked < _BUSY_LOOK_SECONDS:
                 interval = _POLL_SECONDS
                 continue
-            stalled = now - step_began > _FAMILY_AFTER_SECONDS
-            cpu, memory, running = _usage(_family(process) if stalled else [process])
+            stalled = seen == step.number and now - step.began > _FAMILY_AFTER_SECONDS
+            use = usage_of(_family(process) if stalled else [process])
             if process.status() == psutil.STATUS_ZOMBIE:  # a child of it holds the connection
                 if self.connection.poll():
                     return
                 raise EOFError
-            if step != self._numbers[STEP]:
-                step, cpu_before, blocked, step_began = self._numbers[STEP], cpu, 0.0, now
-                allowed = limits
-            elif not running:
+            if seen != step.number:
+                step = Step(seen, limits, use)
+            else:
                 # Capped, since a suspended coordinator has seen nothing in the meantime.
-                blocked += min(now - polled, 2 * interval)
-            interval = (now - step_began) / _LOOKS_AS_A_STEP_DOUBLES
-            polled, interval = now, min(max(interval, _POLL_SECONDS), _STALLED_LOOK_SECONDS)
-            (self._waiting.add if blocked > _IDLE_SECONDS else self._waiting.discard)(self.pid)
-            self.peak_memory = max(self.peak_memory, memory)
-            if memory > limits.memory:
+                step.add(use, min(now - looked, 2 * interval))
+            interval = (now - step.began) / _LOOKS_AS_A_STEP_DOUBLES
+            looked, interval = now, min(max(interval, _POLL_SECONDS), _STALLED_LOOK_SECONDS)
+            (self._waiting.add if step.blocked > _IDLE_SECONDS else self._waiting.discard)(self.pid)
+            self.peak_memory = max(self.peak_memory, use.memory)
+            if use.memory > limits.memory:
                 raise Died("memory", "It went over the memory cap.")
-            left = allowed.blocked - blocked
+            left = step.allowed.blocked - step.blocked
             # A child process could end the wait with a signal.
             will_be_late = (
-                not running and seconds_asleep(self.pid) > left and not process.children()
+                not use.is_running and seconds_asleep(self.pid) > left and not process.children()
             )
-            if cpu - cpu_before > allowed.cpu or left < 0 or will_be_late:
-                if allowed is not limits or not self._interrupt():
+            if step.has_used_its_cpu or left < 0 or will_be_late:
+                if step.allowed is limits:
+                    self.has_waited_too_long = not step.has_used_its_cpu
+                if step.allowed is not limits or not self._interrupt():
                     raise Died("time", "It did not end.")
-                cpu_before, blocked, allowed = cpu, 0.0, Limits(limits.grace, limits.grace)
+                step = Step(seen, Limits(limits.grace, limits.grace), use)
 
     def _death(self) -> Died:
         self.kill()
@@ -200,16 +189,3 @@ class Process:
 
 def _family(process: psutil.Process) -> list[psutil.Process]:
     return [process, *process.children(recursive=True)]
-
-
-def _usage(processes: list[psutil.Process]) -> tuple[float, int, bool]:
-    """CPU seconds, bytes of memory, and whether any of them wants a core or the disk."""
-    cpu, memory, running = 0.0, 0, False
-    for process in processes:
-        with suppress(psutil.Error), process.oneshot():
-            times = process.cpu_times()
-            cpu += times.user + times.system + times.children_user + times.children_system
-            memory += process.memory_info().rss
-            # Windows calls every process running, so there only the clock can tell.
-            running |= os.name != "nt" and process.status() in ("running", "disk-sleep")
-    return cpu, memory, running

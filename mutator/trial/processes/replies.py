@@ -8,8 +8,10 @@ from mutator.wire.messages import Counterexample, Patience, Refused, Reply, Resu
 from mutator.wire.shared_memory import EXAMPLE, NO_EXAMPLE, SEARCH, TASK
 
 from .launcher import Launcher
-from .process import Died, Limits, Process
+from .limits import Limits
+from .process import Died, Process
 
+BRIEF = Patience(seconds=0.05, factor=5, blocked_seconds=0.2)  # where giving up costs only a fork
 SHORT = Patience(seconds=0.2, factor=5, blocked_seconds=0.5)
 LONG = Patience(seconds=1.5, factor=20, blocked_seconds=4)
 # For a test on a mutant that has been caught, where only a cell is at stake.
@@ -33,6 +35,7 @@ def replies_to(
 ) -> Iterator[tuple[int, Reply]]:
     """Each with its task's number. If the process dies, those that it held back are lost."""
     launcher.guard.in_tests = process.is_busy = True
+    process.has_waited_too_long = False
     launcher.memory.numbers[TASK] = done = 0
     process.send(run)
     while done < len(properties):
@@ -41,6 +44,8 @@ def replies_to(
         if not replies:
             process.is_busy = False
             raise CannotSwap
+        if replies[-1].result.outcome == "timeout":
+            replies[-1] = replies[-1]._replace(waited=process.has_waited_too_long)
         if process.ended:
             done = max(done, launcher.memory.numbers[TASK])
         process.is_busy = done + len(replies) < len(properties) and not replies[-1].last
@@ -60,6 +65,7 @@ def _limits(run: Run, prop: RecordedProperty, memory: float, is_interactive: boo
         blocked=patience.blocked_seconds + patience.factor * recorded.wall + run.fixture_seconds,
         memory=memory,
         grace=2 + run.fixture_seconds,
+        cpu_while_waiting=budget + run.fixture_seconds,
     )
 
 

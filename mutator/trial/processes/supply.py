@@ -9,8 +9,9 @@ from mutator.wire.messages import Collected, Item, Learn, Load
 
 from .interpreters import Start
 from .launcher import FORKS, Launcher, NotCollected, Parent
+from .limits import Limits
 from .matching import match
-from .process import Died, Limits, Process
+from .process import Died, Process
 from .replies import LONG
 
 _MEMORY_MARGIN = 1 << 30

@@ -10,7 +10,8 @@ from mutator.trial.properties import RecordedProperty, UnmutatedRun
 from mutator.wire.messages import Collected, Job, Load, Replay, Rest, Run, SetUp, Task
 
 from .launcher import FORKS, Launcher
-from .process import UNHURRIED, Died, Process
+from .limits import UNHURRIED
+from .process import Died, Process
 from .replies import LONG, replies_to
 from .supply import Supply
 

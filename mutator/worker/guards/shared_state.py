@@ -25,7 +25,7 @@ from mutator.worker.loading.import_hook import module_file, module_files
 from .objects import Objects, Snapshot
 
 _ENVIRONMENT = os.environ._data  # type: ignore[attr-defined]
-_REFERENCES_PER_TEST = 4000
+_LARGE, _REFERENCES_PER_TEST = 4000, 1000
 
 
 class _Mark(NamedTuple):
@@ -57,7 +57,8 @@ class SharedState:
     @property
     def tests_per_look(self) -> int:
         """A look at a large state takes many times as long as a test."""
-        return 1 + self._objects.size // _REFERENCES_PER_TEST if self.is_complete else 1
+        size = self._objects.size
+        return size // _REFERENCES_PER_TEST if size >= _LARGE and self.is_complete else 1
 
     def looks_the_same(self) -> bool:
         """A quick look at the modules' own variables, the files and the settings."""

@@ -1,6 +1,7 @@
 """Ends a step that uses more than its budget. It counts CPU time, so a busy machine is no cause."""
 
 import signal
+import sys
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -18,6 +19,7 @@ _MOST_IN_A_TICK = 10 * TICK
 _LEEWAY = 0.5
 _GRACE_TICKS = 3
 _MOST_WARNINGS = 4
+_SWITCH_SECONDS = 1e-5  # or a thread that loops would hold up each system call of the teardown
 
 
 class OutOfTime(BaseException):
@@ -45,7 +47,6 @@ class Clock:
         self._is_source = is_source
         self.proves = False  # it ends a loop as soon as that provably repeats
         self.proven = False  # that the step which last ran out of time would never have ended
-        self.interrupted = False  # it was the coordinator that ended that step
         self._prover = Prover(self._tick.__code__)
         self._progress = memory.numbers
         self.budget = self._left = float("inf")
@@ -93,7 +94,7 @@ class Clock:
         endless = bool(frame and may_prove and self._prover.is_endless(frame))
         # Outside the sources it is more likely the slow report of a failure than a loop.
         if endless or (self._left < 0 and (self._left < -_LEEWAY or self._in_sources(frame))):
-            self.proven, self.interrupted = endless, False
+            self.proven = endless
             self._left = _GRACE_TICKS * TICK
             self._warnings += 1
             if self._warnings > _MOST_WARNINGS:  # the loop swallows every exception
@@ -105,7 +106,8 @@ class Clock:
         """The coordinator ends a step that waits, in a way that lets its fixtures be torn down."""
         __tracebackhide__ = True
         if self.budget < float("inf"):
-            self.proven, self.interrupted = False, True
+            self.proven = False
+            sys.setswitchinterval(_SWITCH_SECONDS)
             self._warnings += 1
             raise OutOfTime
 

@@ -19,6 +19,7 @@ from mutator.worker.context import Project
 
 from .assertion_rewriting import limit_rewriting
 from .like_xdist import pose_as_worker, show_worker_id_to_hooks
+from .quicker_fixtures import spare_searches
 
 # The options of pytest and its plugins that stop early, fan out, reorder, measure or prompt.
 _NEUTRAL_OPTIONS: dict[str, object] = {
@@ -72,6 +73,7 @@ class Session:
         project = self._project
         if not project.is_plain:
             limit_rewriting(project)
+            spare_searches()
         sys.dont_write_bytecode = False  # or each collection would compile the project again
         ours = [
             f"--basetemp={os.path.join(project.home, 'tmp', 'pytest')}",

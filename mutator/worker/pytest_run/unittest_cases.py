@@ -1,8 +1,11 @@
 """Runs a method of a `unittest.TestCase` without pytest, and tells when that is the same."""
 
+import functools
 import inspect
 import unittest
 from typing import Any
+
+from mutator.worker.guards.timeouts import OutOfTime
 
 from .run_item import Report, forget_instance
 
@@ -53,13 +56,15 @@ class _Result(unittest.TestResult):
     def addSubTest(self, test: unittest.TestCase, subtest: unittest.TestCase, err: Any) -> None:
         if err:
             self.raised.append(err[1])
-            self.failfast = self._stops_early  # not before now, or a skipped one would stop it too
+            # Not before now, or a skipped one would stop it too.
+            self.failfast |= self._stops_early or isinstance(err[1], OutOfTime)
 
     def addSkip(self, test: unittest.TestCase, reason: str) -> None:
         if not hasattr(test, "test_case"):  # else it is only a subtest
             self.reason_to_skip = f"Skipped: {reason}"
 
 
+@functools.cache
 def _inherits(case_class: type | None, *names: str) -> bool:
     return all(
         inspect.getattr_static(case_class, name, None) is vars(unittest.TestCase)[name]
