@@ -45,13 +45,14 @@ def control_in_reverse(
     is_split = is_cheap and len(usable) >= _FEWEST_TO_SPLIT
     size = math.ceil(len(usable) / _PARTS) if is_split else len(usable) or 1
     parts = [usable[start : start + size] for start in range(0, len(usable), size)]
-    programs, answers, stops = {probed.launcher: probed}, list[Answer](), list[WriteStopped]()
+    programs, runs, stops = {probed.launcher: probed}, list[list[Answer]](), list[WriteStopped]()
 
     def run_part(launcher: Launcher, part: list[RecordedProperty]) -> None:
         program = programs.setdefault(launcher, probed_original(launcher, unmutated))
         try:
             jobs = [(prop, _ALL) for prop in part if prop not in known]
-            answers.extend(program.run(jobs, lambda: settings, on_answer=keep))
+            runs.append([known[prop] for prop in part if prop in known])
+            runs.append(list(program.run(jobs, lambda: settings, on_answer=keep)))
         except WriteStopped as stop:
             stops.append(stop)
 
@@ -59,23 +60,32 @@ def control_in_reverse(
     is_apart = not (unmutated.shares_anything or probed.launcher.outside.shared)
     count = len(parts) if is_slow and is_apart else 1
     with keeper("in reverse", probed.launcher, unmutated) as (known, keep):
-        answers += [known[prop] for prop in usable if prop in known]
         launchers.of(launchers.workers[: count or 1], []).share(run_part, parts)
     for program in programs.values():
         program.close()
     if stops:
         raise stops[0]
-    restarts = sum(answer.alone for answer in answers) - len(parts)
+    restarts = sum(answer.alone for ran in runs for answer in ran) - len(parts)
     unmutated.tests_leave_state = restarts >= MOST_RESTARTS
+    for ran in runs:
+        _note_reach(ran, unmutated, sites)
+
+
+def _note_reach(answers: list[Answer], unmutated: UnmutatedRun, sites: Sites) -> None:
+    """A test can depend unseen only on code that left state before it in both orders."""
+    left_by_earlier = sites.all_probes
     for answer in answers:
         prop, reply = answer.prop, answer.reply
         prop.exclusive |= bool(answer.shared)
+        hits = reply.hits | sites.probes_of(reply.usage.unprobed if reply.usage else ())
+        left_by_earlier *= not answer.alone
         if answer.result.outcome != "passed":
             unmutated.doubted[prop] = answer.result
-        elif not reply.found_state:
-            hits = reply.hits | sites.probes_of(reply.usage.unprobed if reply.usage else ())
+        else:
             prop.examples_tell &= not hits & ~prop.hits
-            prop.hits, prop.hidden_hits = prop.hits | hits, 0
+            prop.hits |= hits
+            prop.hidden_hits &= left_by_earlier if reply.found_state else 0
+        left_by_earlier |= hits if reply.left_state or answer.result.outcome != "passed" else 0
 
 
 def control(workers: Pool[Programs], unmutated: UnmutatedRun) -> None:

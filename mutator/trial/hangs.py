@@ -11,7 +11,7 @@ from mutator.matrix import CATCHES
 from mutator.wire.messages import Patience, Result
 
 from .processes.batches import Answer
-from .processes.replies import LONG, LONGEST, ONCE_CAUGHT, SHORT
+from .processes.replies import BRIEF, LONG, LONGEST, ONCE_CAUGHT, SHORT
 from .properties import RecordedProperty
 
 _MOST_FURTHER_HANGS = 2  # that are waited out
@@ -47,7 +47,7 @@ class Hangs:
         if not answer.alone:
             # Slow as it was, it is its own hang if it does not end quickly without the others.
             is_sure = not (answer.reply.found_state or self.waits_for_all)
-            alone = self._run_alone(answer.prop, SHORT if is_sure else LONG)
+            alone = self._run_alone(answer.prop, BRIEF if is_sure else LONG)
             if alone.result.outcome != "timeout":
                 if alone.result.outcome not in CATCHES:
                     self.only_after_others[answer.prop] = answer.result

@@ -127,7 +127,7 @@ class Guard:
                             self._note_read(each)
                 case Write():
                     path = _resolved(action)
-                    if self._is_unwanted_bytecode(path):
+                    if self._is_unwanted_bytecode(path) or self._lacks_permission(action, path):
                         return False
                     if not self._allows_write(action, path):
                         self.activity.stopped.add(path)
@@ -139,6 +139,17 @@ class Guard:
         """While it collects, a worker caches bytecode even for a user who wants none."""
         is_outside = is_bytecode(path) and not is_within(path, self._scratch)
         return is_outside and not self.in_tests and bool(os.environ.get("PYTHONDONTWRITEBYTECODE"))
+
+    def _lacks_permission(self, write: Write, path: str) -> bool:
+        """Whether the system would refuse it in the same way, so that it counts as no write."""
+        if write.change not in ("write", "append") or is_within(path, self._scratch):
+            return False
+        place = path if os.path.lexists(path) else os.path.dirname(path)
+        effective = os.access in os.supports_effective_ids
+        is_users = is_within(path, self._copy.top)  # its copy may have been made writable
+        return os.path.exists(place) and not (
+            is_users or os.access(place, os.W_OK, effective_ids=effective)
+        )
 
     def _allows_write(self, write: Write, path: str) -> bool:
         if path == UNKNOWN_PATH:
@@ -162,6 +173,8 @@ class Guard:
                 self._note_private_write(project=in_project, temporary=in_temporary)
             return True
         folder = os.path.dirname(path)
+        if not (os.path.lexists(folder) or is_within(path, self._copy.top)):  # it will fail too
+            return True
         if folder == _SHARED_MEMORY and (kind is None or path in self._segments):
             self._segments.add(path)
             return True

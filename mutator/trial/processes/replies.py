@@ -11,7 +11,7 @@ from .launcher import Launcher
 from .limits import Limits
 from .process import Died, Process
 
-BRIEF = Patience(seconds=0.05, factor=5, blocked_seconds=0.2)  # where giving up costs only a fork
+BRIEF = Patience(seconds=0.05, factor=5, blocked_seconds=0.2)
 SHORT = Patience(seconds=0.2, factor=5, blocked_seconds=0.5)
 LONG = Patience(seconds=1.5, factor=20, blocked_seconds=4)
 # For a test on a mutant that has been caught, where only a cell is at stake.

@@ -16,12 +16,14 @@ from types import (
     AsyncGeneratorType,
     BuiltinFunctionType,
     CellType,
+    CodeType,
     CoroutineType,
     FunctionType,
     GeneratorType,
     MappingProxyType,
     MethodType,
     ModuleType,
+    NoneType,
 )
 from typing import Any, NamedTuple
 
@@ -32,7 +34,9 @@ _HOLDERS = (
     *(tuple, frozenset, functools.partial, MappingProxyType, MethodType),
     *(staticmethod, classmethod, property, functools.cached_property),
 )
-_PLAIN = frozenset({int, float, complex, str, bytes, bool, range, object, type(None), ModuleType})
+_PLAIN = frozenset(
+    {int, float, complex, str, bytes, bool, range, object, NoneType, ModuleType, CodeType}
+)
 # Their objects never change, or only in ways that no test can tell.
 _STATELESS_PACKAGES = frozenset(
     {
