@@ -1,6 +1,7 @@
 """Tries one mutant: with shortcuts where there is evidence for them, and else on the plain path."""
 
 import sys
+import time
 from collections.abc import Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
@@ -21,7 +22,8 @@ from .programs import Programs
 from .properties import Handling, RecordedProperty
 
 _SECONDS_IN_A_USED_FORK = 0.05  # of tests; past that, a new fork adds little
-_MOST_MISSES = 5
+_COLLECTIONS_TO_RISK = 10
+_WITH_THE_ORIGINAL = 1.4  # which often has to collect the same files
 
 
 class _NoEvidence(Exception):
@@ -158,25 +160,27 @@ class Attempt:
     def _kill_among_few(self, properties: Sequence[RecordedProperty]) -> Tried | None:
         """Collect only the first few. The original must pass with just their files too."""
         evidence, first = self._evidence, few_to_collect(properties, self._unmutated)
-        is_dear = self._unmutated.has_slow_fixtures or evidence.misses_among_few > _MOST_MISSES
+        saved = (evidence.kills_among_few + _COLLECTIONS_TO_RISK) * evidence.collection_seconds
+        is_dear = self._unmutated.has_slow_fixtures or evidence.seconds_among_few > saved
         if not (first and self._programs.original.forks) or is_dear:
             return None
-        evidence.misses_among_few += 1
         items = [prop.item for prop in first]
         with (
             closing(self._programs.collected_anew(self._mutation, items)) as mutant,
             closing(self._programs.collected_anew(None, items)) as original,
             suppress(FailsOnOriginal, WriteStopped),
         ):
-            files = mutant.supply.load.files
-            if not _collects(mutant) and files not in evidence.collects:
+            files, began = mutant.supply.load.files, time.monotonic()
+            collects = _collects(mutant)
+            evidence.seconds_among_few += (time.monotonic() - began) * _WITH_THE_ORIGINAL
+            if not collects and files not in evidence.collects:
                 mutant.supply.drop_unused()
                 evidence.collects[files] = _collects(original)
                 original.close()
             if evidence.collects.get(files, True):
                 tried = self._run(mutant, original, first, Tried())
                 if any(result.outcome in CATCHES for result in tried.results.values()):
-                    evidence.misses_among_few -= 2
+                    evidence.kills_among_few += 1
                     return tried
         return None
 
@@ -282,11 +286,15 @@ class Attempt:
 
     def _collect(self, program: Program, tried: Tried) -> list[RecordedProperty]:
         """Note what collecting shows, and give the tests that the mutant has added."""
+        began, is_new = time.monotonic(), program.supply.collected is None
         try:
             collected = program.collect()
         except NotCollected:  # which then fails every test
             tried.depends_on_all = True
             return []
+        if is_new and not (collected.errors or program.supply.load.files):
+            seconds = min(time.monotonic() - began, self._evidence.collection_seconds)
+            self._evidence.collection_seconds = seconds
         errors = {} if program.stopped else program.supply.new_collection_errors()
         if errors and collected.broke_import:
             raise BrokeImport(next(iter(errors.values())))

@@ -54,7 +54,10 @@ class Evidence:
     last_passed: dict[RecordedProperty, float] = field(default_factory=dict)  # on the original
     # Whether the original can collect these files of tests without the others.
     collects: dict[frozenset[str], bool] = field(default_factory=dict)
-    misses_among_few: int = 0  # of the searches for a first kill among few tests, less the hits
+    # The searches for a first kill among few tests: how many found one, and the time of them all.
+    kills_among_few: int = 0
+    seconds_among_few: float = 0.0
+    collection_seconds: float = float("inf")  # the least that a mutant took to collect every test
 
 
 @dataclass

@@ -125,7 +125,7 @@ class Programs:
             "functions",
             mutation.edits if mutation else (),
             files=frozenset(item.file for item in only),
-            names=frozenset(item.top_level_name for item in only),
+            names=frozenset(name for item in only for name in item.names),
         )
         edited = self.plan.edited(mutation) if mutation else {}
         return Program(Supply(self.launcher, self.unmutated, load, edited=edited))

@@ -97,8 +97,8 @@ class UnmutatedRun:
 
     @cached_property
     def tests_by_name(self) -> Counter[tuple[str, str]]:
-        """How many tests each top-level function or class of each file gives."""
-        return Counter((prop.item.file, prop.item.top_level_name) for prop in self.tests)
+        """How many tests each function of each file gives."""
+        return Counter((prop.item.file, prop.item.names[-1]) for prop in self.tests)
 
     @property
     def usages(self) -> list[Usage]:

@@ -88,7 +88,7 @@ class Load(NamedTuple):
     seconds: float = float("inf")  # of CPU time, to start pytest and again to collect
     shuffle: int = 0  # as in `Run`
     files: frozenset[str] = frozenset()  # if any, no other files of tests need be collected
-    names: frozenset[str] = frozenset()  # nor any other functions and classes in those
+    names: frozenset[str] = frozenset()  # nor any other `Item.names` in those
 
 
 class Configure(NamedTuple):
@@ -114,6 +114,12 @@ class Item(NamedTuple):
     def top_level_name(self) -> str:
         """That of the function or class that the test is, or is in."""
         return self.id.partition("::")[2].partition("[")[0].partition("::")[0]
+
+    @property
+    def names(self) -> list[str]:
+        """Those of the classes around it and of its function, each as its id has it."""
+        parts = self.id.partition("::")[2].partition("[")[0].split("::")
+        return ["::".join(parts[: n + 1]) for n in range(len(parts))]
 
 
 class Usage(NamedTuple):

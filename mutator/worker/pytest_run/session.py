@@ -10,8 +10,10 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
+from unittest import TestLoader
 
 import pytest
+from _pytest.unittest import UnitTestCase
 
 from mutator.wire.messages import Item
 from mutator.wire.text import storable
@@ -179,9 +181,8 @@ class Session:
         return None
 
     @pytest.hookimpl(tryfirst=True)
-    def pytest_pycollect_makeitem(self, collector: object, name: str) -> list[Any] | None:
-        names = self._project.only_names
-        return [] if names and name not in names and isinstance(collector, pytest.Module) else None
+    def pytest_pycollect_makeitem(self, collector: pytest.Collector, name: str) -> list[Any] | None:
+        return None if self._is_wanted(collector, name) else []
 
     def pytest_collectstart(self, collector: Any) -> None:
         if self._project.sources.edits and not self._project.setup.interactive:
@@ -190,8 +191,13 @@ class Session:
             pytest.exit("Collecting the tests did not end.")
 
     @pytest.hookimpl(wrapper=True, trylast=True)
-    def pytest_make_collect_report(self) -> Generator[None, Any, Any]:
-        report = yield
+    def pytest_make_collect_report(self, collector: pytest.Collector) -> Generator[None, Any, Any]:
+        with pytest.MonkeyPatch.context() as patch:
+            if self._project.only_names and isinstance(collector, UnitTestCase):
+                names = TestLoader().getTestCaseNames(collector.obj)
+                wanted = [name for name in names if self._is_wanted(collector, name)]
+                patch.setattr(TestLoader, "getTestCaseNames", lambda *_: wanted)
+            report = yield
         if report.failed and (call := getattr(report, "call", None)) and call.excinfo:
             self._note_import_failure(call.excinfo.value)
         return report
@@ -215,6 +221,10 @@ class Session:
         with pose_as_worker(session.config):
             self._callbacks.collected(session)
         return True
+
+    def _is_wanted(self, collector: pytest.Collector, name: str) -> bool:
+        names = self._project.only_names
+        return not names or f"{collector.nodeid}::{name}".partition("::")[2] in names
 
     def _brief_failure(self, excinfo: pytest.ExceptionInfo[BaseException], **_: object) -> str:
         """pytest's own account parses every file on the way, which can take seconds."""
