@@ -11,7 +11,7 @@ from mutator.matrix import CATCHES
 from mutator.mutation import Mutation
 from mutator.wire.messages import Replay, Result, Run
 
-from .confirm import Confirmer, Evidence, FailsOnOriginal, Findings
+from .confirm import Confirmer, Evidence, FailsOnOriginal, Findings, TooSlow
 from .control import examine
 from .order import few_to_collect, likeliest_first
 from .processes.batches import BrokeImport, Program, WriteStopped
@@ -168,7 +168,7 @@ class Attempt:
         with (
             closing(self._programs.collected_anew(self._mutation, items)) as mutant,
             closing(self._programs.collected_anew(None, items)) as original,
-            suppress(FailsOnOriginal, WriteStopped),
+            suppress(FailsOnOriginal, TooSlow, WriteStopped),
         ):
             files, began = mutant.supply.load.files, time.monotonic()
             collects = _collects(mutant)
@@ -178,7 +178,7 @@ class Attempt:
                 evidence.collects[files] = _collects(original)
                 original.close()
             if evidence.collects.get(files, True):
-                tried = self._run(mutant, original, first, Tried())
+                tried = self._run(mutant, original, first, Tried(), hurries=True)
                 if any(result.outcome in CATCHES for result in tried.results.values()):
                     evidence.kills_among_few += 1
                     return tried
@@ -207,6 +207,10 @@ class Attempt:
         slow = [prop for prop in properties if prop.handling.plain]
 
         def work(program: Program) -> Tried:
+            is_cheap = self._programs.original.forks and not self._unmutated.has_slow_fixtures
+            if self._first_kill and is_cheap and len(fast) > 1:
+                with suppress(TooSlow):
+                    return self._run(program, self._programs.original, fast, Tried(), hurries=True)
             return self._run(program, self._programs.original, fast, Tried())
 
         tried = Tried()
@@ -258,6 +262,7 @@ class Attempt:
         *,
         in_order: bool = False,
         to_the_end: bool = False,
+        hurries: bool = False,
     ) -> Tried:
         settings = Run(
             LONG,
@@ -279,7 +284,7 @@ class Attempt:
             waits_for_all=self._plan.reference,
         )
         confirmer.cleared = self._cleared
-        confirmer.run([*properties, *added], in_order=in_order)
+        confirmer.run([*properties, *added], in_order=in_order, hurries=hurries)
         tried.depends_on_all |= program.is_plain or bool(added)
         tried.stopped = frozenset(program.stopped)
         return tried

@@ -23,13 +23,14 @@ from mutator.wire.messages import (
     Swap,
 )
 
-from .hangs import Hangs, is_firm
+from .hangs import NOT_WAITED_FOR, Hangs, is_firm
 from .processes.batches import Answer, Jobs, Program, WriteStopped
 from .processes.replies import BRIEF, LONG, SHORT, CannotSwap
 from .properties import RecordedProperty
 
 _KILLS = ("killed", "crashed")
 _SET_UPS_WHILE_RECENT = 30
+_MOST_SLOW_TESTS, _TESTS_AFTER_A_SLOW_ONE = 6, 30  # in a hurried search for a first kill
 
 # A property, how the original was loaded, and an example.
 _OnOriginal = tuple[RecordedProperty, Load, int, Draws | int]
@@ -41,6 +42,10 @@ class FailsOnOriginal(Exception):
     def __init__(self, prop: RecordedProperty, result: Result) -> None:
         super().__init__(prop.item.id)
         self.prop, self.result = prop, result
+
+
+class TooSlow(Exception):
+    """A hurried run has met a slow test, and no kill."""
 
 
 @dataclass
@@ -105,9 +110,10 @@ class Confirmer:
         )
         self._hangs = Hangs(self._wait_alone, self._passes_alone, waits_for_all=waits_for_all)
 
-    def run(self, properties: Sequence[RecordedProperty], *, in_order: bool = False) -> None:
-        """Add their results to the findings. It raises FailsOnOriginal."""
-        answers = {answer.prop: answer for answer in self._first_run(properties, in_order)}
+    def run(self, properties: Sequence[RecordedProperty], *, in_order: bool, hurries: bool) -> None:
+        """Add their results to the findings. It raises FailsOnOriginal and TooSlow."""
+        ran = self._hurried(properties) if hurries else self._first_run(properties, in_order)
+        answers = {answer.prop: answer for answer in ran}
         first_kill, findings = self._settings.first_kill, self._findings
         findings.depends_on_others |= self._hangs.settle(answers, first_kill=first_kill)
         findings.unrepeated |= self._hangs.only_after_others
@@ -121,8 +127,22 @@ class Confirmer:
         catches = [a for a in answers.values() if a.result.outcome in CATCHES and _is_unproven(a)]
         self._try_on_original(catches[::-1], {answer.prop for answer in doubted})
 
+    def _hurried(self, properties: Sequence[RecordedProperty]) -> list[Answer]:
+        """Where one test hangs another often fails, and that is seen much sooner."""
+        self._hangs.patience, answers = SHORT, list[Answer]()
+        for slow in range(_MOST_SLOW_TESTS):
+            ran = list(self._first_run(properties, in_order=False, ends_at_slow=True))
+            answers += [answer for answer in ran if answer.result != NOT_WAITED_FOR]
+            is_slow = any(answer.result == NOT_WAITED_FOR for answer in ran)
+            if any(map(is_firm, answers)) or not (slow or is_slow):
+                return answers
+            done = {answer.prop for answer in ran}
+            properties = [prop for prop in properties if prop not in done][:_TESTS_AFTER_A_SLOW_ONE]
+            self._hangs.patience = BRIEF
+        raise TooSlow
+
     def _first_run(
-        self, properties: Sequence[RecordedProperty], in_order: bool
+        self, properties: Sequence[RecordedProperty], in_order: bool, ends_at_slow: bool = False
     ) -> Iterator[Answer]:
         jobs = [(prop, self._job(prop)) for prop in properties]
 
@@ -143,6 +163,8 @@ class Confirmer:
                 answer = self._alone(answer.prop)
             yield (answer := self._unless_stopped(answer))
             if self._settings.first_kill and is_firm(answer):
+                return
+            if ends_at_slow and answer.result == NOT_WAITED_FOR:
                 return
 
     def _wait_alone(self, prop: RecordedProperty, patience: Patience) -> Answer:

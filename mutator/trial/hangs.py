@@ -17,7 +17,7 @@ from .properties import RecordedProperty
 _MOST_FURTHER_HANGS = 2  # that are waited out
 _SECONDS_FOR_FURTHER_HANGS = 2  # which the mutant's other properties share
 _SECONDS_AFTER_MANY_HANGS = 0.04
-_NOT_WAITED_FOR = Result(
+NOT_WAITED_FOR = Result(
     "skipped", "It was slow, and was not waited for: the mutant hangs other properties."
 )
 
@@ -43,7 +43,7 @@ class Hangs:
             if self._further > _MOST_FURTHER_HANGS:
                 seconds = min(self.patience.seconds, _SECONDS_AFTER_MANY_HANGS)
                 self.patience = self.patience._replace(seconds=seconds)
-            return answer.with_result(_NOT_WAITED_FOR)
+            return answer.with_result(NOT_WAITED_FOR)
         if not answer.alone:
             # Slow as it was, it is its own hang if it does not end quickly without the others.
             is_sure = not (answer.reply.found_state or self.waits_for_all)
@@ -61,7 +61,7 @@ class Hangs:
         """Wait for more, now that all have run. Says whether some are still not waited for."""
         if not any(map(is_firm, answers.values())):
             self._wait_longest(answers)
-        left = [prop for prop, answer in answers.items() if answer.result == _NOT_WAITED_FOR]
+        left = [prop for prop, answer in answers.items() if answer.result == NOT_WAITED_FOR]
         is_caught = any(answer.result.outcome in CATCHES for answer in answers.values())
         if is_caught and (first_kill or len(left) > _MOST_FURTHER_HANGS):
             return bool(left)
@@ -73,7 +73,7 @@ class Hangs:
         """Until one of them catches the mutant, or all together have taken that long."""
         deadline = time.monotonic() + LONGEST.blocked_seconds
         for prop, answer in list(answers.items()):
-            if answer.result == _NOT_WAITED_FOR:
+            if answer.result == NOT_WAITED_FOR:
                 answers[prop] = answer = self._run_alone(prop, LONG)
             if answer.result.outcome == "timeout" and not is_firm(answer):
                 if time.monotonic() > deadline or not (passed := self._passes(prop, LONGEST)):
