@@ -6,6 +6,7 @@ from mutator.trial import StartedTrial
 from mutator.trial.programs import Programs
 from mutator.trial.properties import RecordedProperty
 from mutator.trial.record import probed_original, record_more
+from mutator.wire.messages import Learn
 
 
 class MoreExamples:
@@ -30,4 +31,6 @@ class MoreExamples:
                         self._more[prop] = record_more(program, prop, self._effort, trial.sites)
 
             trial.workers.each(record)
+            learn = Learn(tuple(self._more[prop].recording for prop in new))
+            trial.workers.each(lambda programs: programs.original.supply.learn(learn))
         return [self._more[prop] for prop in generated if not self._more[prop].unusable]

@@ -2,7 +2,7 @@
 
 import math
 import pickle
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from random import Random
 
@@ -50,6 +50,15 @@ class _Caught(BaseException):
 
 def _stop(arguments: Arguments) -> None:
     raise _Known
+
+
+def _shuffled(count: int) -> Iterator[int]:
+    """The numbers below it, in an order that is worked out only as far as it is used."""
+    left, random = list(range(count)), Random(0).random
+    while left:
+        index = int(random() * len(left))
+        left[index], left[-1] = left[-1], left[index]
+        yield left.pop()
 
 
 def _is_enough(catches: Sequence[tuple[object, Failure]]) -> bool:
@@ -120,14 +129,9 @@ class Replayer(Catcher):
         catches: list[tuple[int, Failure]] = []
         discarded, may_draw_others = 0, False
         progress, budget = self._project.memory.numbers, self._run.patience.budget
-        is_chosen, order = (
-            f"{chosen:0{len(recorded.draws)}b}"[::-1],
-            list(range(len(recorded.draws))),
-        )
-        if job.odds:
-            Random(0).shuffle(order)
-        tried = 0
-        for index in order:
+        count, tried = len(recorded.draws), 0
+        is_chosen = f"{chosen:0{count}b}"[::-1]
+        for index in _shuffled(count) if job.odds else range(count):
             if 0 < job.tries <= tried:
                 break
             tried += recorded.weights[index]
