@@ -1,7 +1,6 @@
 """Tries one mutant: with shortcuts where there is evidence for them, and else on the plain path."""
 
 import sys
-import time
 from collections.abc import Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
@@ -23,7 +22,6 @@ from .properties import Handling, RecordedProperty
 
 _SECONDS_IN_A_USED_FORK = 0.05  # of tests; past that, a new fork adds little
 _COLLECTIONS_TO_RISK = 10
-_WITH_THE_ORIGINAL = 1.4  # which often has to collect the same files
 
 
 class _NoEvidence(Exception):
@@ -164,25 +162,24 @@ class Attempt:
         is_dear = self._unmutated.has_slow_fixtures or evidence.seconds_among_few > saved
         if not (first and self._programs.original.forks) or is_dear:
             return None
-        items = [prop.item for prop in first]
+        items, kill = [prop.item for prop in first], None
         with (
             closing(self._programs.collected_anew(self._mutation, items)) as mutant,
             closing(self._programs.collected_anew(None, items)) as original,
             suppress(FailsOnOriginal, TooSlow, WriteStopped),
         ):
-            files, began = mutant.supply.load.files, time.monotonic()
-            collects = _collects(mutant)
-            evidence.seconds_among_few += (time.monotonic() - began) * _WITH_THE_ORIGINAL
-            if not collects and files not in evidence.collects:
+            files = mutant.supply.load.files
+            if not _collects(mutant) and files not in evidence.collects:
                 mutant.supply.drop_unused()
                 evidence.collects[files] = _collects(original)
                 original.close()
             if evidence.collects.get(files, True):
                 tried = self._run(mutant, original, first, Tried(), hurries=True)
                 if any(result.outcome in CATCHES for result in tried.results.values()):
-                    evidence.kills_among_few += 1
-                    return tried
-        return None
+                    kill = tried
+        evidence.kills_among_few += kill is not None
+        evidence.seconds_among_few += mutant.supply.seconds + original.supply.seconds
+        return kill
 
     def _try(self, properties: Sequence[RecordedProperty], *, plain: bool) -> Tried:
         while True:
@@ -291,15 +288,13 @@ class Attempt:
 
     def _collect(self, program: Program, tried: Tried) -> list[RecordedProperty]:
         """Note what collecting shows, and give the tests that the mutant has added."""
-        began, is_new = time.monotonic(), program.supply.collected is None
         try:
             collected = program.collect()
         except NotCollected:  # which then fails every test
             tried.depends_on_all = True
             return []
-        if is_new and not (collected.errors or program.supply.load.files):
-            seconds = min(time.monotonic() - began, self._evidence.collection_seconds)
-            self._evidence.collection_seconds = seconds
+        if not (collected.errors or program.supply.load.files or program.is_plain):
+            self._evidence.collection_seconds = program.supply.seconds
         errors = {} if program.stopped else program.supply.new_collection_errors()
         if errors and collected.broke_import:
             raise BrokeImport(next(iter(errors.values())))

@@ -62,7 +62,7 @@ class Evidence:
     # The searches for a first kill among few tests: how many found one, and the time of them all.
     kills_among_few: int = 0
     seconds_among_few: float = 0.0
-    collection_seconds: float = float("inf")  # the least that a mutant took to collect every test
+    collection_seconds: float = float("inf")  # what the latest mutant took to collect every test
 
 
 @dataclass

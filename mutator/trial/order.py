@@ -19,7 +19,7 @@ _MOST_CALLS = 50
 _RARE = 10  # a word is, if at most one test in this many has it
 _SLOW_SECONDS = 0.1  # for a plain test
 _FEW, _MOST_FILES = 1 / 6, 3  # of all the tests, and the files that they are in
-_MOST_FUNCTIONS = 30
+_MOST_TESTS = 40
 
 
 def likeliest_first(
@@ -57,14 +57,12 @@ def few_to_collect(
     properties: Sequence[RecordedProperty], unmutated: UnmutatedRun
 ) -> Sequence[RecordedProperty]:
     """The first of them, as many as are much quicker to collect than the whole suite."""
-    names: dict[tuple[str, str], int] = {}
-    for count, prop in enumerate(properties):
-        name = prop.item.file, prop.item.names[-1]
-        names[name] = unmutated.tests_by_name[name]
-        is_many = sum(names.values()) > _FEW * len(unmutated.tests) or len(names) > _MOST_FUNCTIONS
-        if is_many or len({file for file, _ in names}) > _MOST_FILES or prop.handling != Handling():
-            return properties[:count]
-    return properties
+    first, files = properties[: min(int(_FEW * len(unmutated.tests)), _MOST_TESTS)], set()
+    for count, prop in enumerate(first):
+        files.add(prop.item.file)
+        if len(files) > _MOST_FILES or prop.handling != Handling():
+            return first[:count]
+    return first
 
 
 @functools.cache

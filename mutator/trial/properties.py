@@ -1,8 +1,6 @@
 """What the unmutated run has shown of the project and of each property."""
 
-from collections import Counter
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Literal
 
 from mutator.wire.messages import Collected, Item, Recorded, Result, Usage
@@ -94,11 +92,6 @@ class UnmutatedRun:
     def runnable(self) -> list[RecordedProperty]:
         """The usable properties, and the skipped ones, which a mutant may stop skipping."""
         return [prop for prop in self.properties if prop.unusable in (None, "skipped")]
-
-    @cached_property
-    def tests_by_name(self) -> Counter[tuple[str, str]]:
-        """How many tests each function of each file gives."""
-        return Counter((prop.item.file, prop.item.names[-1]) for prop in self.tests)
 
     @property
     def usages(self) -> list[Usage]:

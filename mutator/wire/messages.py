@@ -117,9 +117,10 @@ class Item(NamedTuple):
 
     @property
     def names(self) -> list[str]:
-        """Those of the classes around it and of its function, each as its id has it."""
-        parts = self.id.partition("::")[2].partition("[")[0].split("::")
-        return ["::".join(parts[: n + 1]) for n in range(len(parts))]
+        """Those of the classes around it, of its function and its own, as its id has them."""
+        own = self.id.partition("::")[2]
+        parts = own.partition("[")[0].split("::")
+        return [*("::".join(parts[: n + 1]) for n in range(len(parts))), own]
 
 
 class Usage(NamedTuple):

@@ -1,5 +1,6 @@
 """Supplies processes that have collected one program's tests: by a fork where it can."""
 
+import time
 from collections.abc import Mapping
 
 from mutator.errors import UntrustedError
@@ -34,6 +35,7 @@ class Supply:
         self.launcher, self.unmutated = launcher, unmutated
         self.load, self.edited, self.start = load, edited or {}, start
         self.collected: Collected | None = None  # by its latest process
+        self.seconds = 0.0  # that this took
         self.stopped: set[str] = set()  # the paths that collecting was kept from changing
         self.unused: Process | None = None  # one that cannot be forked, and waits for its tests
         self._extent = extent or launcher.outside.extent
@@ -156,6 +158,7 @@ class Supply:
             seconds = 3 + 5 * self.unmutated.collection_seconds
             limits = Limits(2 * seconds, 2 * seconds, self.most_memory)
             load = load._replace(seconds=seconds)
+        began = time.monotonic()
         for attempts_left in reversed(range(_ATTEMPTS)):
             try:
                 process, collected = self.launcher.collect(
@@ -168,6 +171,7 @@ class Supply:
                     self._refusal = refusal if self.edited else None
                     raise
             finally:
+                self.seconds = time.monotonic() - began
                 self.stopped |= self.launcher.guard.activity.stopped
         if self.unmutated and (not self.collected or collected.ids != self.collected.ids):
             self._positions = match(self.unmutated.collected.ids, collected.ids)

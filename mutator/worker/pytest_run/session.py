@@ -10,16 +10,15 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
-from unittest import TestLoader
 
 import pytest
-from _pytest.unittest import UnitTestCase
 
 from mutator.wire.messages import Item
 from mutator.wire.text import storable
 from mutator.worker.context import Project
 
 from .assertion_rewriting import limit_rewriting
+from .few_tests import FewTests
 from .like_xdist import pose_as_worker, show_worker_id_to_hooks
 from .quicker_fixtures import spare_searches
 
@@ -155,6 +154,8 @@ class Session:
         self._callbacks.configured()
         if self.is_ending:
             pytest.exit("", returncode=0)
+        if self._project.only_files:
+            session.config.pluginmanager.register(FewTests(self._project))
         try:
             with pose_as_worker(session.config):
                 return (yield)
@@ -173,17 +174,6 @@ class Session:
                 patch.setattr(providers, "_get_local_constants", lambda: None, raising=False)
             return (yield)
 
-    @pytest.hookimpl(tryfirst=True)
-    def pytest_ignore_collect(self, collection_path: Path) -> bool | None:
-        project = self._project
-        if project.only_files and collection_path.is_file():
-            return project.relative(str(collection_path)) not in project.only_files or None
-        return None
-
-    @pytest.hookimpl(tryfirst=True)
-    def pytest_pycollect_makeitem(self, collector: pytest.Collector, name: str) -> list[Any] | None:
-        return None if self._is_wanted(collector, name) else []
-
     def pytest_collectstart(self, collector: Any) -> None:
         if self._project.sources.edits and not self._project.setup.interactive:
             collector._repr_failure_py = self._brief_failure
@@ -191,13 +181,8 @@ class Session:
             pytest.exit("Collecting the tests did not end.")
 
     @pytest.hookimpl(wrapper=True, trylast=True)
-    def pytest_make_collect_report(self, collector: pytest.Collector) -> Generator[None, Any, Any]:
-        with pytest.MonkeyPatch.context() as patch:
-            if self._project.only_names and isinstance(collector, UnitTestCase):
-                names = TestLoader().getTestCaseNames(collector.obj)
-                wanted = [name for name in names if self._is_wanted(collector, name)]
-                patch.setattr(TestLoader, "getTestCaseNames", lambda *_: wanted)
-            report = yield
+    def pytest_make_collect_report(self) -> Generator[None, Any, Any]:
+        report = yield
         if report.failed and (call := getattr(report, "call", None)) and call.excinfo:
             self._note_import_failure(call.excinfo.value)
         return report
@@ -221,10 +206,6 @@ class Session:
         with pose_as_worker(session.config):
             self._callbacks.collected(session)
         return True
-
-    def _is_wanted(self, collector: pytest.Collector, name: str) -> bool:
-        names = self._project.only_names
-        return not names or f"{collector.nodeid}::{name}".partition("::")[2] in names
 
     def _brief_failure(self, excinfo: pytest.ExceptionInfo[BaseException], **_: object) -> str:
         """pytest's own account parses every file on the way, which can take seconds."""
