@@ -52,14 +52,17 @@ class Result(Struct, frozen=True):
 
 
 def run_mutator(
-    tools: Path, suite: Suite, project: Path, function: str | None, *, first_kill: bool
+    tools: Path,
+    suite: Suite,
+    project: Path,
+    options: list[str],
+    variables: Mapping[str, str] | None = None,
 ) -> Result:
-    options = ["--jobs", WORKERS, "--source", suite.source]
-    options += ["--first-kill"] * first_kill + (["--mutant", f"*{function}"] if function else [])
+    options = ["--jobs", WORKERS, "--source", suite.source, *options]
     measured = measure(
         [tools / "mutator", "run", *options, "--", *_without_hypothesis(suite), *suite.tests],
         project,
-        variables=_import_path(suite, project),
+        variables=variables or _import_path(suite, project),
     )
     mutants = load(project / "mutator-report/matrix.json").mutants
     return Result(measured.seconds, measured.megabytes, Counter(m.status for m in mutants))

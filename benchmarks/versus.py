@@ -65,7 +65,9 @@ def perform(run: Run, number: int, scratch: Path, function: str | None, reuse: b
     own = f"-{run.suite}" if suite.requirements else ""
     if run.tool == "Mutator":
         ours = _tools(scratch, f"mutator{own}", *suite.requirements)
-        result = run_mutator(ours, suite, project, function, first_kill=run.mode == "first kill")
+        options = ["--first-kill"] * (run.mode == "first kill")
+        options += ["--mutant", f"*{function}"] if function else []
+        result = run_mutator(ours, suite, project, options)
     else:
         needs_us = suite.engine == "for_all"
         own += "-for_all" * needs_us
