@@ -219,3 +219,77 @@ def test_a_user_who_wants_no_bytecode_gets_none_outside_the_copy(project, tmp_pa
     ran = project.name_mutants("lib.py", three=("2", "3")).run_named()
     assert ran.outcomes("three") == {"test": "killed"}
     assert not list(tmp_path.rglob("__pycache__"))
+
+
+def test_a_first_kill_among_few_tests_is_found_in_each_kind_of_test(project):
+    library = '''
+        FOR_CASE, FOR_METHOD, FOR_DOCTEST, FOR_IDS = 1, 2, 3, 4
+        def for_doctest():
+            """
+            >>> for_doctest()
+            3
+            """
+            return FOR_DOCTEST
+    '''
+    tests = """
+        import unittest, pytest, lib
+        @pytest.mark.parametrize("n", range(60))
+        def test_filler(n): pass
+        @pytest.mark.parametrize("n", range(3))
+        def test_for_case(n): assert n != 2 or lib.FOR_CASE == 1
+        @pytest.mark.parametrize("n", [0, lib.FOR_IDS])
+        def test_for_ids(n): assert n < 5
+        class TestMethods(unittest.TestCase):
+            @pytest.fixture(autouse=True)
+            def debug(self): self.two = 2  # it has the name of a method of TestCase
+            def test_other(self): pass
+            def test_for_method(self): assert lib.FOR_METHOD == self.two
+    """
+    project.write({"lib.py": library, "test_lib.py": tests})
+    killers = {
+        "1": "test_for_case[2]",
+        "2": "test_for_method",
+        "3": "lib.for_doctest",
+        "4": "test_for_ids[4]",
+    }
+    project.name_mutants("lib.py", **{f"was_{n}": (n, "9") for n in killers})
+    ran = project.run_named("--first-kill", "--", "--doctest-modules")
+    assert not any(prop["unusable"] for prop in ran.matrix["properties"])
+    found = {cell["mutant"][-1]: cell["property"].split("::")[-1] for cell in ran.matrix["cells"]}
+    assert found == killers
+
+
+def test_a_cache_hides_nothing_where_too_many_tests_leave_state_to_run_each_alone(project):
+    library = """
+        import functools
+        SEEN = []
+        @functools.cache
+        def base(): return 10
+    """
+    tests = """
+        import pytest, lib
+        @pytest.mark.parametrize("n", range(40))
+        def test_base(n):
+            lib.SEEN.append(n)
+            assert n != 3 or lib.base() == 10
+            lib.base()
+    """
+    project.write({"lib.py": library, "test_lib.py": tests})
+    ran = project.name_mutants("lib.py", base=("10", "11")).run_named()
+    assert ran.outcomes("base")["test_base[3]"] == "killed"
+    assert "without shortcuts" not in ran.err
+
+
+def test_the_last_of_many_survivors_is_checked_for_state_that_fails_a_later_test(project):
+    library = "SEEN = []\ndef note():\n    SEEN.append(0)\n" + "".join(
+        f"    int({n})\n" for n in range(1, 10)
+    )
+    tests = """
+        import lib
+        def test_notes(): lib.note()
+        def test_later(): assert 99 not in lib.SEEN
+    """
+    project.write({"lib.py": library, "test_lib.py": tests})
+    edits = {f"m{n}": (f"int({n})", f"SEEN.append({11 * n})") for n in range(1, 10)}
+    ran = project.name_mutants("lib.py", **edits).run_named()
+    assert [ran.mutant(name)["status"] for name in edits] == ["survived"] * 8 + ["killed"]

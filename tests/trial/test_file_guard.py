@@ -241,3 +241,18 @@ def test_tests_that_would_notice_the_links_get_copies(project):
     project.write({"large.bin": bytes(2_000_000)})
     ran = project.name_mutants("lib.py", wrong=("x * 2", "x")).run_named()
     assert (ran.status, ran.outcomes("wrong")) == (0, {"test_case[many/one.case]": "killed"})
+
+
+def test_a_write_into_a_missing_folder_fails_as_it_would_and_takes_no_turn(project, tmp_path):
+    library = f"""
+        def save(wanted):
+            try:
+                if wanted:
+                    open({str(tmp_path / "missing/file")!r}, "w")
+            except FileNotFoundError:
+                pass
+    """
+    tests = "import lib\ndef test_saves(): lib.save(True)\ndef test_does_not(): lib.save(False)"
+    project.write({"lib.py": library, "test_lib.py": tests})
+    ran = project.name_mutants("lib.py", never=("wanted", "not wanted")).run_named()
+    assert ran.outcomes("never") == {"test_saves": "passed", "test_does_not": "passed"}

@@ -34,6 +34,13 @@ _FIELDS = {
     "TextStrategy": ("element_strategy", "min_size", "max_size"),
     "TupleStrategy": ("element_strategies",),
     "UniqueListStrategy": ("element_strategy", "min_size", "max_size", "keys", "tuple_suffixes"),
+    "UniqueSampledListStrategy": (
+        "element_strategy",
+        "min_size",
+        "max_size",
+        "keys",
+        "tuple_suffixes",
+    ),
 }
 _SCALARS = (type(None), bool, int, float, str, bytes, range)
 _PURE_BUILTINS = {
@@ -137,7 +144,9 @@ def _spelled_out(part: Any) -> object:
     if any(part is each for each in _PURE_BUILTINS.values()):
         return part
     if type(part) is FunctionType and not (part.__closure__ or part.__kwdefaults__):
-        return _spelled_out(part.__defaults__), _self_contained(part.__code__, part.__globals__)
+        if any(type(default) not in _SCALARS for default in part.__defaults__ or ()):
+            raise KeyError(part)
+        return part.__defaults__, _self_contained(part.__code__, part.__globals__)
     if not isinstance(part, SearchStrategy) or type(part).__name__ == "DeferredStrategy":
         raise KeyError(part)
     plain = unwrap_strategies(part)  # type: ignore[no-untyped-call]
