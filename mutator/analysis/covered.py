@@ -1,11 +1,11 @@
 """Says, for each property outside the smallest set, which members of that set cover it."""
 
 from functools import cache
-from heapq import heapify, heappop, heappush
 from typing import NamedTuple
 
 from mutator.analysis.bitsets import union
 from mutator.analysis.index import Grid
+from mutator.analysis.set_cover import greedily
 from mutator.analysis.suite import Ids, Suite
 
 
@@ -23,25 +23,14 @@ def outside_smallest_set(grid: Grid, suite: Suite) -> list[Covered]:
     """Every usable property that is not in the set, those that catch the most first."""
     ids = [prop.id for prop in grid.matrix.properties]
     chosen = [grid.property_index[prop] for prop in suite.smallest_set]
-    caught_by_set = union(grid.caught[member] for member in chosen)
+    meets = [grid.caught[member] for member in chosen]
+    caught_by_set = union(meets)
     killed_by_set = union(grid.killed[member] for member in chosen)
 
     @cache
     def cover(caught: int, killed: int) -> tuple[int, ...]:
-        found: list[int] = []
-        queue = [(_rank(grid, member, caught, killed), n) for n, member in enumerate(chosen)]
-        heapify(queue)
-        while caught:
-            queued, n = heappop(queue)
-            if not grid.caught[chosen[n]] & caught:
-                continue
-            # Ranks only get worse, so one that is unchanged since it was queued is the best.
-            if (rank := _rank(grid, chosen[n], caught, killed)) == queued:
-                found.append(chosen[n])
-                caught &= ~grid.caught[chosen[n]]
-            else:
-                heappush(queue, (rank, n))
-        return tuple(found)
+        found = greedily(meets, caught, lambda n, met: _rank(grid, chosen[n], met, killed))
+        return tuple(chosen[n] for n in found)
 
     def covered(prop: int) -> Covered:
         by = cover(grid.caught[prop] & caught_by_set, grid.killed[prop])
@@ -61,6 +50,6 @@ def _rank(grid: Grid, member: int, caught: int, killed: int) -> tuple[bool, int,
     """A member that kills anything comes first, then the one that covers most, by most kills."""
     return (
         not grid.killed[member],
-        -(grid.caught[member] & caught).bit_count(),
+        -caught.bit_count(),
         -(grid.killed[member] & killed).bit_count(),
     )

@@ -1,8 +1,8 @@
 """Set cover: the fewest properties that still catch every mutant."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from heapq import heapify, heappop, heappush
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from mutator.analysis.bitsets import bitset, lowest, members, transpose, union
 
@@ -28,21 +28,28 @@ def smallest_cover(needs: Sequence[int], *, steps: int = SEARCH_STEPS) -> Cover:
     return Cover(forced | _without_spares(best, rest), exact)
 
 
-def _greedy(meets: Sequence[int]) -> int:
-    """Keep taking the choice that meets the most unmet needs. `meets` has each choice's needs."""
-    chosen, unmet = 0, union(meets)
-    queue = [(-met.bit_count(), choice) for choice, met in enumerate(meets)]
+def greedily(meets: Sequence[int], unmet: int, rank: Callable[[int, int], Any]) -> Iterator[int]:
+    """Keep taking the choice with the lowest rank, until the needs are met.
+
+    `meets` has each choice's needs. `rank` gets a choice and those of them that are still unmet.
+    """
+    queue = [(rank(choice, met & unmet), choice) for choice, met in enumerate(meets)]
     heapify(queue)
     while unmet:
-        queued_gain, choice = heappop(queue)
-        # Gains only fall, so if this one's is unchanged since it was queued, it is the best.
-        gain = (meets[choice] & unmet).bit_count()
-        if gain == -queued_gain:
-            chosen |= 1 << choice
-            unmet &= ~meets[choice]
-        elif gain:
-            heappush(queue, (-gain, choice))
-    return chosen
+        queued, choice = heappop(queue)
+        if not (met := meets[choice] & unmet):
+            continue
+        # Ranks only get worse, so one that is unchanged since it was queued is the best.
+        if (now := rank(choice, met)) == queued:
+            yield choice
+            unmet &= ~met
+        else:
+            heappush(queue, (now, choice))
+
+
+def _greedy(meets: Sequence[int]) -> int:
+    chosen = greedily(meets, union(meets), lambda choice, met: -met.bit_count())
+    return sum(1 << choice for choice in chosen)
 
 
 def _without_spares(chosen: int, needs: Sequence[int]) -> int:
