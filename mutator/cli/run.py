@@ -124,8 +124,9 @@ def _trial_of(
         if catalogue.sources.keys() == plan.sources.keys():
             yield trial, catalogue
             return
-    with open_trial(dataclasses.replace(plan, sources=catalogue.sources), shown) as trial:
-        yield trial, catalogue
+    with open_trial(dataclasses.replace(plan, sources=catalogue.sources), shown) as second:
+        second.was_interrupted = trial.was_interrupted
+        yield second, catalogue
 
 
 def _settler(root: Path, catalogue: Catalogue, options: RunOptions) -> Callable[[Matrix], Matrix]:

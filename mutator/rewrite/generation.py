@@ -49,7 +49,8 @@ class Generation:
         refused = (
             store and store.get("refused", s.path, self._versions[s.path], bool) for s in missing
         )
-        beside = beside and bool(missing) and jobs > 1 and not any(refused)
+        # Without a function there may be no mutant, and then no test need run.
+        beside &= jobs > 1 and any("def " in each.text for each in missing) and not any(refused)
         size = sum(len(source.text) for source in missing)
         workers = max(min(jobs, len(missing), size // _CHARACTERS_WORTH_A_PROCESS), 1)
         if not (hasattr(os, "fork") and (workers > 1 or beside)):

@@ -7,7 +7,6 @@ green, all is well. If not, the round is split until the functions at fault are 
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence, Set
-from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
@@ -15,7 +14,6 @@ from mutator.compiling import parse_quietly
 from mutator.mutation import Edit, Mutation, Position
 from mutator.wire.probes import first_line, has_docstring, top_level_functions
 
-from .processes.batches import BrokeImport, WriteStopped
 from .programs import Programs, SuiteRun
 from .properties import UnmutatedRun
 from .started import StartedTrial
@@ -33,7 +31,7 @@ Round = list[tuple[Function, Mutation]]
 
 class _Check(NamedTuple):
     round: Round
-    is_plain: bool = True  # else it takes the plain path only if it fails without
+    is_plain: bool = True  # else it takes pytest's protocol only if it fails without
     failures: frozenset[str] = frozenset()  # the ids of the tests that a larger round failed
     runs_only_those: bool = False
 
@@ -58,7 +56,6 @@ def misjudged(
         return (
             mutation not in required,
             not has_run,
-            not unmutated.runs_at_import(trial.sites.site(mutation)),  # later rounds can be swapped
             mutation.operator == "body",
             not drops_a_statement,
         )
@@ -155,19 +152,12 @@ def _together(each: Round) -> Mutation:
     return Mutation("", "", "", "", tuple(edit for _, mutation in each for edit in mutation.edits))
 
 
-def _passes_in_order(programs: Programs, each: Round) -> bool:
-    """Whether no state that they leave fails a later test, which needs no plain path to show."""
-    unmutated = programs.unmutated
-    # Only pytest's own end would tear down what these set up.
-    if unmutated.has_slow_fixtures or not programs.original.forks:
+def _passes_directly(programs: Programs, each: Round) -> bool:
+    """On the plain path, but for calling those tests directly that need no protocol."""
+    if any(prop.handling.plain for prop in programs.unmutated.runnable):
         return False
-    if any(prop.handling.plain for prop in unmutated.runnable):
-        return False
-    together = _together(each)
-    with suppress(WriteStopped, BrokeImport):
-        ran = programs.with_shortcuts(together, programs.sites.site(together), programs.run_suite)
-        return ran == SuiteRun(frozenset(), 0)
-    return False
+    ran = programs.plainly(_together(each), partial(programs.run_suite, direct=True))
+    return ran == SuiteRun(frozenset(), 0)
 
 
 def _failed(programs: Programs, check: _Check) -> _Check | None:
@@ -176,7 +166,7 @@ def _failed(programs: Programs, check: _Check) -> _Check | None:
     def run(tests: Set[str]) -> SuiteRun:
         return programs.plainly(_together(check.round), partial(programs.run_suite, only=tests))
 
-    if not check.is_plain and _passes_in_order(programs, check.round):
+    if not check.is_plain and _passes_directly(programs, check.round):
         return None
     mutant = run(check.failures if check.runs_only_those else frozenset())
     failures = mutant.failures

@@ -173,17 +173,27 @@ class Confirmer:
     def _passes_alone(self, prop: RecordedProperty, patience: Patience) -> Answer | None:
         settings = Run(patience, first_kill=True, reusable=True, direct=self._settings.direct)
         job = self._job(prop)._replace(shrink=False, odds=0)
-        skipping = settings._replace(skips_waits=not self._hangs.waits_for_all)
-        answer = self._mutant.run_one(prop, job, skipping)
-        skipped = (
-            answer.reply.details.skipped_waits
-            if isinstance(answer.reply.details, Checked)
-            else None
-        )
-        if skipped != "none" and not (skipped == "unnoticed" and answer.result.outcome in CATCHES):
-            answer = self._mutant.run_one(prop, job, settings)
-        answer = self._unless_stopped(answer)
+        if not self._hangs.waits_for_all and self._fails_with_skipped_waits(prop, job, settings):
+            return None
+        answer = self._unless_stopped(self._mutant.run_one(prop, job, settings))
         return None if answer.result.outcome in CATCHES else answer
+
+    def _fails_with_skipped_waits(self, prop: RecordedProperty, job: Job, settings: Run) -> bool:
+        """The original must pass in the same way, or the skipping itself may be the cause."""
+        patience, fixture_seconds = settings.patience, self._mutant.supply.fixture_seconds
+        if self._slow_set_up:
+            return False
+        skipping = settings._replace(
+            patience=patience._replace(blocked_seconds=SHORT.blocked_seconds),
+            skipped_seconds=patience.wait(prop.recorded.wall) + fixture_seconds,
+            reusable=False,
+        )
+        reply = self._mutant.run_one(prop, job, skipping).reply
+        if reply.stopped or not (
+            isinstance(reply.details, Checked) and reply.details.fails_after_skips
+        ):
+            return False
+        return self._original.run_one(prop, job, skipping).result.outcome == "passed"
 
     def _unless_stopped(self, answer: Answer) -> Answer:
         if answer.reply.stopped and answer.result.outcome in CATCHES:
@@ -205,9 +215,9 @@ class Confirmer:
         ]
 
     def _has_repeated(self, answer: Answer) -> bool:
-        """Whether it failed twice in a process that nothing had changed, so as good as alone."""
+        """Whether it failed twice, alone in its process, and left nothing there."""
         reply = answer.reply
-        is_clean = not (reply.found_state or reply.left_state or self._mutant.swap)
+        is_clean = answer.alone and not (reply.left_state or self._mutant.swap)
         return is_clean and isinstance(reply.details, Checked) and reply.details.repeated
 
     def _repeat(self, doubted: list[Answer]) -> bool:

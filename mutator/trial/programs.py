@@ -84,7 +84,9 @@ class Programs:
     def plain_suite(self) -> SuiteRun:
         return self.run_suite(self.plain_original())
 
-    def run_suite(self, program: Program, only: Set[str] = frozenset()) -> SuiteRun:
+    def run_suite(
+        self, program: Program, only: Set[str] = frozenset(), *, direct: bool = False
+    ) -> SuiteRun:
         """Run the tests with these ids, or all, in order, as plain pytest does.
 
         It gives up after a few hangs.
@@ -98,7 +100,7 @@ class Programs:
         tests += [] if self.plan.request.property_globs else program.supply.added_tests()
         jobs = [(p, Replay(None, shrink=False)) for p in tests if not only or p.item.id in only]
         explains_status = False
-        settings = Run(LONGEST, direct=not program.is_plain)
+        settings = Run(LONGEST, direct=direct)
         for answer in program.run(jobs, lambda: settings, in_order=True):
             explains_status |= answer.result.outcome in ("starved", "flaky")
             if answer.result.outcome in CATCHES:

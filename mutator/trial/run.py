@@ -74,14 +74,17 @@ class Trial:
         self.plan, self.progress = plan, progress
         self._stack = stack
         self._started: StartedTrial | None = None
-        self._failure: BaseException | None = None  # of an early start
+        self.was_interrupted = False  # in an early start
+        self._failure: Exception | None = None  # likewise
         self._saved: tuple[Inputs, Reads, KeptAnswers] | None = None
 
     def start_early(self, store: Store) -> None:
         """Start before the mutants are known. Any error comes only once the trial is needed."""
         try:
             self.start(self._saved_in(store)[2].of_phase)
-        except BaseException as error:
+        except KeyboardInterrupt:
+            self.was_interrupted = True
+        except Exception as error:
             self._failure = error
 
     def start(self, keeper: Keeper = keep_nothing) -> StartedTrial:
@@ -121,6 +124,8 @@ class Trial:
         self, selection: Selection, store: Store, on_statuses: Callable[[Matrix], None]
     ) -> Ended:
         """`on_statuses` gets the matrix so far, if a long run has settled every status first."""
+        if self.was_interrupted:
+            return Ended(replace(unjudged(self.plan, selection.mutations), complete=False), True)
         plan, (inputs, reads, kept) = self.plan, self._saved_in(store)
         version = digest(selection, plan.request, plan.first_kill)
         last = store.get("finished", version, version, _Finished)

@@ -248,6 +248,9 @@ class Patience(NamedTuple):
     def budget(self, cost: float) -> float:
         return self.seconds + self.factor * cost
 
+    def wait(self, wall: float) -> float:
+        return self.blocked_seconds + self.factor * wall
+
 
 class Run(NamedTuple):
     """Answers each task with a `Reply`, until one says that it is the last.
@@ -273,7 +276,8 @@ class Run(NamedTuple):
     # The process goes on to other runs. It keeps its session's fixtures, and reports only the
     # changes of state that it can see.
     stays: bool = False
-    skips_waits: bool = False  # a timeout runs out at once, if nothing could end the wait sooner
+    # If not 0, timeouts run out at once where nothing could end them sooner, up to this in a step.
+    skipped_seconds: float = 0.0
     draw: bool = False
     shuffle: int = 0  # shifts the seed of `random`, to shake out tests that lean on it
 
@@ -326,7 +330,7 @@ class Checked(NamedTuple):
     original: Result | None = None  # the failure repeated, and the original passed, like this
     endless: bool = False  # a timeout in a loop that could never have ended
     in_doubt: bool = False  # the example failed once and then passed
-    skipped_waits: Literal["none", "unnoticed", "noticeable"] = "none"
+    fails_after_skips: bool = False  # of waits, and nothing could tell that they were skipped
     repeated: bool = False  # it failed again in the same process
     left_out_too_much: bool = False  # examples that miss the site could now fail too
 

@@ -14,6 +14,7 @@ from _pytest.assertion import util as assertion_util
 from mutator.wire.messages import (
     Checked,
     Counterexample,
+    Details,
     Record,
     Repeat,
     Replay,
@@ -269,19 +270,17 @@ class Runner:
         )
         self._begin(run, task)
         watcher = watcher_for(job.subject, project, item) if isinstance(job, Watch) else None
-        waits = SkippedWaits(run.patience.blocked_seconds) if run.skips_waits else None
+        waits = SkippedWaits(run.skipped_seconds, project.memory) if run.skipped_seconds else None
         with waits.active() if waits else nullcontext():
             report = watcher.watch(test) if watcher else test()
         result = self._with_example(result_of(report, project, recording=False), replayer, report)
-        details: Any = Checked(
+        details: Details = Checked(
             replayer.odds,
             endless=result.outcome == "timeout" and project.clock.proven,
             in_doubt=replayer.in_doubt,
+            fails_after_skips=bool(waits and waits.proves(result.outcome)),
             left_out_too_much=replayer.left_out_too_much,
         )
-        if waits and waits.seconds:
-            noticed: Any = "noticeable" if waits.in_doubt else "unnoticed"
-            details = details._replace(skipped_waits=noticed)
         if watcher:
             details = watcher.details()
         last = report.aborted or project.clock.expired or result.outcome == "timeout"

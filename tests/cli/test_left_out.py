@@ -1,6 +1,8 @@
 """One source file that cannot be mutated does not stop the others from being judged."""
 
 import json
+import subprocess
+import sys
 
 import pytest
 
@@ -91,3 +93,17 @@ def test_a_matrix_from_before_this_field_still_opens(mixed, whole):
     older = {key: value for key, value in whole.matrix.items() if key != "left_out"}
     mixed.write({"../older.json": json.dumps(older)})
     assert mixed.mutator("report", "--matrix", "../older.json").status == 0
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it sends a signal")
+def test_an_interrupt_while_recording_holds_though_such_a_file_is_found_afterwards(project):
+    tests = "import time, lib\ndef test_slow(): time.sleep(30)"
+    odd = BAD["no_line_from_libcst.py"][0]
+    project.write({"lib.py": "def one(): return 1", "odd.py": odd, "test_lib.py": tests})
+    command = project.command("run", "--jobs", "2")
+    with subprocess.Popen(
+        command, cwd=project.root, env=project.env, stderr=subprocess.PIPE, text=True
+    ) as process:
+        assert any("Recording" in line for line in process.stderr)
+        process.terminate()
+        assert process.wait(20) == 130

@@ -293,3 +293,38 @@ def test_the_last_of_many_survivors_is_checked_for_state_that_fails_a_later_test
     edits = {f"m{n}": (f"int({n})", f"SEEN.append({11 * n})") for n in range(1, 10)}
     ran = project.name_mutants("lib.py", **edits).run_named()
     assert [ran.mutant(name)["status"] for name in edits] == ["survived"] * 8 + ["killed"]
+
+
+def test_a_first_kill_does_not_rest_on_unseen_state_of_a_test_that_was_moved_ahead(project):
+    library = """
+        import mimetypes
+        CLEAN = True
+        def use():
+            mimetypes.suffix_map[".x"] = ".y"
+            if CLEAN:
+                del mimetypes.suffix_map[".x"]
+    """
+    tests = """
+        import mimetypes, lib
+        def test_names(): assert ".x" not in mimetypes.suffix_map
+        def test_use_clean(): lib.use()
+    """
+    project.write({"lib.py": library, "test_lib.py": tests})
+    project.env["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
+    ran = project.name_mutants("lib.py", dirty=("True", "False")).run_named("--first-kill")
+    assert ran.mutant("dirty")["status"] == "survived"
+
+
+@pytest.mark.slow
+def test_the_last_of_many_survivors_is_checked_for_a_thread_that_keeps_pytest_alive(project):
+    library = """
+        import threading
+        def start():
+            x = 0
+            threading.Thread(target=threading.Event().wait, daemon=True).start()
+    """
+    tests = "import time, lib\ndef test_start(): lib.start()\ndef test_slow(): time.sleep(0.5)"
+    project.write({"lib.py": library, "test_lib.py": tests})
+    edits = {name: ("0", repr(name)) for name in "abc"} | {"stays": ("True", "False")}
+    ran = project.name_mutants("lib.py", **edits).run_named()
+    assert [ran.mutant(name)["status"] for name in edits] == ["survived"] * 3 + ["killed"]

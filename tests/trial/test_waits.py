@@ -162,3 +162,22 @@ def test_a_first_kill_is_a_failure_if_one_follows_a_hang_and_a_slow_pass_is_none
     ran = project.run_named("--first-kill")
     statuses = [ran.mutant(name)["status"] for name in ("slow", "hangs", "both")]
     assert statuses == ["survived", "timeout", "killed"]
+
+
+@pytest.mark.slow
+def test_skipped_waits_count_for_each_example_and_leave_a_forked_child_alone(project):
+    tests = """
+        import multiprocessing, lib
+        from mutator.check import for_all, gen
+        @for_all(n=gen.integers(0, 4))
+        def test_pauses(n):
+            child = multiprocessing.get_context("fork").Process(target=int)
+            child.start()
+            child.join()
+            assert child.exitcode == 0
+            lib.pause()
+    """
+    library = "import threading\ndef pause():\n    threading.Event().wait(0)"
+    project.write({"lib.py": library, "test_lib.py": tests})
+    ran = project.name_mutants("lib.py", longer=("0", "4.2")).run_named()
+    assert ran.outcomes("longer") == {"test_pauses": "passed"}

@@ -144,12 +144,13 @@ class Guard:
         """Whether the system would refuse it in the same way, so that it counts as no write."""
         if write.change not in ("write", "append") or is_within(path, self._scratch):
             return False
-        place = path if os.path.lexists(path) else os.path.dirname(path)
-        effective = os.access in os.supports_effective_ids
-        is_users = is_within(path, self._copy.top)  # its copy may have been made writable
-        return os.path.exists(place) and not (
-            is_users or os.access(place, os.W_OK, effective_ids=effective)
-        )
+        place = path if os.path.lexists(path) else os.path.join(os.path.dirname(path), "")
+        # The copy of a file of the project may have been made writable.
+        if os.name == "nt" or is_within(path, self._copy.top) or not os.path.exists(place):
+            return False
+        if os.access(place, os.W_OK, effective_ids=True) or os.path.isdir(path):
+            return False
+        return not os.statvfs(place).f_flag & os.ST_RDONLY  # which gives another error
 
     def _allows_write(self, write: Write, path: str) -> bool:
         if path == UNKNOWN_PATH:

@@ -1,5 +1,6 @@
 """Reads a process's replies to a run, and makes one up for the test in which it dies."""
 
+import os
 from collections.abc import Iterator, Sequence
 from typing import Literal
 
@@ -62,10 +63,11 @@ def _limits(run: Run, prop: RecordedProperty, memory: float, is_interactive: boo
     budget = patience.budget(max(recorded.cost, recorded.example_cost, recorded.wall))
     return Limits(
         cpu=2 * budget + 2 + run.fixture_seconds,  # the process's own clock should come first
-        blocked=patience.blocked_seconds + patience.factor * recorded.wall + run.fixture_seconds,
+        blocked=patience.wait(recorded.wall) + run.fixture_seconds,
         memory=memory,
         grace=2 + run.fixture_seconds,
-        cpu_while_waiting=budget + run.fixture_seconds,
+        # Windows does not say whether the main thread waits.
+        cpu_while_waiting=float("inf") if os.name == "nt" else budget + run.fixture_seconds,
     )
 
 

@@ -220,7 +220,7 @@ class Objects:
         if kind in _FRAMES:
             self._measures.append(lambda: getattr(getattr(thing, _FRAMES[kind]), "f_lasti", None))
             return self._watch_references(thing)
-        if kind is threading.local:
+        if issubclass(kind, threading.local):
             return [thing.__dict__]
         if kind is contextvars.ContextVar:
             self._measures.append(lambda: id(thing.get(None)))

@@ -20,6 +20,8 @@ from typing import Any
 
 import pytest
 
+from mutator.wire.messages import Outcome
+from mutator.wire.shared_memory import STEP, SharedMemory
 from mutator.wire.waits import deadlock_mark
 from mutator.worker.forking import count_threads, has_children
 
@@ -38,12 +40,18 @@ class _Wait:
 
 
 class SkippedWaits:
-    def __init__(self, most_seconds: float) -> None:
-        """A test that would wait for longer in all is interrupted."""
-        self.in_doubt = False
-        self.seconds = 0.0  # that were skipped
-        self._most_seconds = most_seconds
+    def __init__(self, most_seconds: float, memory: SharedMemory) -> None:
+        """A step that would wait for longer is interrupted."""
+        self._most_seconds, self._numbers = most_seconds, memory.numbers
+        self._seconds = 0.0  # that were skipped
+        self._before_step: dict[int, float] = {}  # those of them before each step that skipped
+        self._in_doubt = self._has_interrupted = False
         self._waits: dict[int, _Wait] = {}  # by thread
+
+    def proves(self, outcome: Outcome) -> bool:
+        """Whether the test would be a catch if it had really waited."""
+        is_catch = self._has_interrupted or outcome in ("killed", "crashed")
+        return is_catch and self._seconds > 0 and not self._in_doubt
 
     @contextmanager
     def active(self) -> Iterator[None]:
@@ -71,11 +79,11 @@ class SkippedWaits:
             try:
                 yield
             finally:
-                self.in_doubt |= sys.getprofile() is not watch
+                self._in_doubt |= sys.getprofile() is not watch
                 sys.setprofile(None)
 
     def _now(self) -> float:
-        return monotonic() + self.seconds
+        return monotonic() + self._seconds
 
     def _wait(self, attempt: Attempt, timeout: float) -> bool:
         self._waits[get_native_id()] = wait = _Wait(self._now() + timeout)
@@ -104,16 +112,18 @@ class SkippedWaits:
                 yield
             is_still = others is not None and others == deadlock_mark(getpid(), but=waits.keys())
             if is_still and waits == self._waits and not has_children():
-                self.seconds += max(own.deadline - self._now() - 2 * _SLICE, 0)
-                if self.seconds > self._most_seconds:
+                before = self._before_step.setdefault(self._numbers[STEP], self._seconds)
+                self._seconds += max(own.deadline - self._now() - 2 * _SLICE, 0)
+                if self._seconds - before > self._most_seconds:
+                    self._has_interrupted = True
                     kill(getpid(), signal.SIGXCPU)
 
     def _watch(self, frame: FrameType, event: str, called: Any) -> None:
-        if event == "c_call" and self.seconds:
+        if event == "c_call" and self._seconds:
             module = _module_of(called)
             if module in _MAY_TELL_THE_TIME or module not in sys.stdlib_module_names:
                 caller = str(frame.f_globals.get("__name__"))
-                self.in_doubt |= not caller.startswith(_ONLY_REPORT_THE_TIME)
+                self._in_doubt |= not caller.startswith(_ONLY_REPORT_THE_TIME)
 
 
 class _Lock:
@@ -121,7 +131,15 @@ class _Lock:
 
     def __init__(self, wait: Callable[[Attempt, float], bool]) -> None:
         self._lock, self._wait = allocate_lock(), wait
-        self.release = self._lock.release
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._lock, name)
+
+    def __enter__(self) -> bool:
+        return self._lock.acquire()
+
+    def __exit__(self, *error: object) -> None:
+        self._lock.release()
 
     def acquire(self, blocking: bool = True, timeout: float = -1) -> bool:
         if timeout <= 0:
