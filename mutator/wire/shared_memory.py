@@ -17,7 +17,8 @@ from .probes import HIT, HITS
 STEP, TASK, SEARCH, EXAMPLE, OUT_OF_TIME = range(5)
 # The coordinator counts writes to the temporary folder, other writes, and those that it stopped.
 TEMPORARY_WRITES, WRITES, STOPPED_WRITES = range(5, 8)
-_SLOTS = 8
+CANCELLED = 8  # it also sets this to end a run, since an interrupt between two tests is lost
+_SLOTS = 9
 NO_EXAMPLE, NEW_EXAMPLE = -1, -2  # in place of a position among the recorded examples
 _DRAWS_SIZE = 1 << 16
 

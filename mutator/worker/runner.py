@@ -27,7 +27,7 @@ from mutator.wire.messages import (
     Watch,
 )
 from mutator.wire.scripts import JobWithoutTest
-from mutator.wire.shared_memory import EXAMPLE, NO_EXAMPLE, STOPPED_WRITES, TASK
+from mutator.wire.shared_memory import CANCELLED, EXAMPLE, NO_EXAMPLE, STOPPED_WRITES, TASK
 
 from .adapters.install import Engines
 from .context import Project
@@ -115,6 +115,8 @@ class Runner:
             if replies and (not task.is_quick or len(replies) == _MOST_REPLIES_AT_ONCE):
                 send(replies)
                 replies = []
+            if project.memory.numbers[CANCELLED]:
+                break
             project.memory.numbers[TASK] = number
             replies.append(self._run_task(run, number, following, send))
             project.clock.allow(float("inf"))

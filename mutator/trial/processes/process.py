@@ -13,7 +13,7 @@ from typing import Any, Literal
 import psutil
 
 from mutator.wire.messages import Fault, Finish, Finished
-from mutator.wire.shared_memory import OUT_OF_TIME, STEP, SharedMemory
+from mutator.wire.shared_memory import CANCELLED, OUT_OF_TIME, STEP, SharedMemory
 from mutator.wire.waits import seconds_asleep
 
 from .limits import Limits, Step, usage_of
@@ -103,6 +103,7 @@ class Process:
         """Let it tear down what it set up, and end it. Gives pytest's exit status, if any."""
         try:
             if self.is_busy:
+                self._numbers[CANCELLED] = 1
                 self._interrupt()
             self._was_interrupted = False
             self.send(request)
@@ -113,6 +114,7 @@ class Process:
             pass
         finally:
             self.kill()
+            self._numbers[CANCELLED] = 0
         return None
 
     def kill(self) -> None:
