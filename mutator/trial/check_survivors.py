@@ -29,6 +29,12 @@ Function = tuple[str, str]  # a file, and a top-level function or "" for the res
 Round = list[tuple[Function, Mutation]]
 
 
+class Misjudged(NamedTuple):
+    by_shortcuts: set[Function]
+    # Only tests that draw from `random` failed, and those had run on the mutant with another seed.
+    by_chance: set[Function]
+
+
 class _Check(NamedTuple):
     round: Round
     is_plain: bool = True  # else it takes pytest's protocol only if it fails without
@@ -38,12 +44,12 @@ class _Check(NamedTuple):
 
 def misjudged(
     trial: StartedTrial, missed: Sequence[Mutation], required: Set[Mutation]
-) -> set[Function]:
+) -> Misjudged:
     """The functions in which plain pytest notices what the shortcuts did not.
 
     There are a few rounds, or more if they are quick, and always enough for the `required` mutants.
     """
-    unmutated, found = trial.unmutated, set[Function]()
+    unmutated, found = trial.unmutated, Misjudged(set(), set())
     count = max(_FEWEST_ROUNDS, int(_SECONDS_FOR_MORE_ROUNDS / _suite_seconds(unmutated)))
     reached = unmutated.collected.hits
     for prop in unmutated.runnable:
@@ -76,7 +82,13 @@ def misjudged(
     def run(programs: Programs, check: _Check) -> None:
         if failed := _failed(programs, check):
             if len(check.round) == 1:
-                found.add(check.round[0][0])
+                function, mutation = check.round[0]
+                contenders = unmutated.contenders(trial.sites.site(mutation))
+                chancy = {
+                    p.item.id for p in contenders if p.recorded.uses_random and not p.has_examples
+                }
+                is_chance = failed.failures and failed.failures <= chancy
+                (found.by_chance if is_chance else found.by_shortcuts).add(function)
             else:
                 parts.extend(_split(programs, failed))
         trial.progress.advance()

@@ -39,6 +39,7 @@ class Judging:
         self.seconds = 0.0  # less the checks of the survivors, which do not grow with their number
         self._is_long_run = False
         self._misjudged: set[Function] = set()
+        self._caught_by_chance: set[Mutation] = set()  # or survivors beside one that was
 
     @property
     def judged(self) -> dict[str, Judgement]:
@@ -79,7 +80,10 @@ class Judging:
             # A kill that proved flaky has kept the other properties from running.
             if status and not (status.is_caught or status.has_flaky_cell):
                 final.adopt(mutation, status)
-            elif function_of(self._trial, mutation) in self._misjudged:
+            elif (
+                function_of(self._trial, mutation) in self._misjudged
+                or mutation in self._caught_by_chance
+            ):
                 plain.append(mutation)
             elif status:
                 fast.append(mutation)
@@ -95,10 +99,13 @@ class Judging:
         if not (missed and trial.unmutated.runnable):
             return
         left_state = {mutation for mutation in missed if judged[mutation.id].left_state}
-        functions = misjudged(trial, missed, left_state)
-        self._misjudged |= functions
-        doubted = missed if judge.first_kill else unchecked
-        if again := [mutation for mutation in doubted if function_of(trial, mutation) in functions]:
+        by_shortcuts, by_chance = misjudged(trial, missed, left_state)
+        self._misjudged |= by_shortcuts
+        doubted = {m for m in missed if function_of(trial, m) in by_shortcuts | by_chance}
+        if not judge.first_kill:
+            doubted |= {m for m in unchecked if function_of(trial, m) in by_shortcuts}
+        self._caught_by_chance |= {m for m in doubted if function_of(trial, m) in by_chance}
+        if again := [mutation for mutation in unchecked if mutation in doubted]:
             for mutation in again:
                 self.final.judged.pop(mutation.id, None)
             judge.judge(again, _PLAINLY, plain=True)
