@@ -74,9 +74,8 @@ def perform(run: Run, number: int, scratch: Path, function: str | None, reuse: b
         theirs = _tools(scratch, f"mutmut{own}", MUTMUT, *suite.requirements, mutator=needs_us)
         result = run_mutmut(theirs, suite, project, function, shrinks=run.mode == "first kill")
         saved.write_bytes(msgspec.json.encode(result))
-    say(
-        f"{', '.join(run)}: judged {result.judged} in {result.seconds:.1f} s, {result.megabytes:.0f} MB"
-    )
+    took = f"{result.seconds:.1f} s, {result.megabytes:.0f} MB"
+    say(f"{', '.join(run)}: judged {result.judged} in {took}")
     return result
 
 
