@@ -328,3 +328,16 @@ def test_the_last_of_many_survivors_is_checked_for_a_thread_that_keeps_pytest_al
     edits = {name: ("0", repr(name)) for name in "abc"} | {"stays": ("True", "False")}
     ran = project.name_mutants("lib.py", **edits).run_named()
     assert [ran.mutant(name)["status"] for name in edits] == ["survived"] * 3 + ["killed"]
+
+
+def test_a_catch_by_chance_sends_only_survivors_down_the_plain_path(project):
+    library = "import random\ndef roll():\n    return 1 + (random.random() < 0.0)"
+    project.write(
+        {"lib.py": library, "test_lib.py": "import lib\ndef test(): assert lib.roll() == 1"}
+    )
+    project.name_mutants("lib.py", by_chance=("0.0", "0.5"), always=("1", "3"))
+    # Under some seed it survives the shortcuts, and the check with plain pytest catches it.
+    runs = (project.run_named("--seed", seed) for seed in range(12))
+    ran = next(ran for ran in runs if "without shortcuts" in ran.err)
+    assert "Judging without shortcuts: 0 of 1\n" in ran.err
+    assert ran.mutant("always")["status"] == "killed"

@@ -267,7 +267,12 @@ def test_only_the_seed_decides_the_examples(project):
     project.env.pop("CI", None)
     free, pinned = first_failing()
     # Hypothesis would draw these literals, and under CI it would ignore any seed.
-    project.write({"conftest.py": f"LITERALS = {list(range(10**6 + 2, 10**6 + 99))}"})
+    conftest = f"""
+        from hypothesis import given, strategies as st
+        LITERALS = {list(range(10**6 + 2, 10**6 + 99))}
+        given(st.integers())(lambda x: None)()  # so it reads them before any test
+    """
+    project.write({"conftest.py": conftest})
     project.env["CI"] = "true"
     assert first_failing() == [free, pinned]
     other, still_pinned = first_failing("--seed", 1)

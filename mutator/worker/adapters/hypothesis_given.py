@@ -80,6 +80,17 @@ def take_over(driver: Driver, seed: int, is_source: Callable[[str], bool]) -> No
         module.fail_health_check = lambda *arguments: None  # type: ignore[attr-defined]
     # It mixes literals from local modules into its draws. Only the sources' should count.
     providers.is_local_module_file = is_source  # type: ignore[attr-defined,assignment]
+    _forget_literals()
+
+
+def _forget_literals() -> None:
+    """A draw during collection may have read those of every local module."""
+    known = providers._local_constants
+    for pool in (known.integers, known.floats, known.bytes, known.strings):
+        pool.clear()
+    providers.CONSTANTS_CACHE.cache.clear()
+    providers._seen_modules.clear()
+    providers._sys_modules_len = None
 
 
 def _call_filters_in_sources(is_source: Callable[[str], bool]) -> None:
@@ -336,6 +347,5 @@ def works() -> bool:
     finally:
         _State.run_engine = _run_engine
         providers.is_local_module_file = is_local  # type: ignore[attr-defined]
-        providers._seen_modules.clear()
-        providers._sys_modules_len = None
+        _forget_literals()
     return shrunk[-1] == {"x": 2}
